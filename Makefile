@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-agents check format generate screenshots bench
+
+demo: .venv/.program
+	$(BIN)/foredeck demo
+
+test: .venv/.test
+	$(BIN)/pytest -q -n auto
+
+# Needs Linux, root, npm and Node.js 22 or newer. See docs/testing.md.
+test-agents: .venv/.test
+	tests/real_agents/install
+	$(BIN)/pytest -q -m agents -n 2 tests/real_agents
+
+check: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright
+	$(BIN)/lint-imports
+
+format: .venv/.lint
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+generate: .venv/.program
+	$(BIN)/python -m foredeck.app.generate .
+
+$(BIN)/python:
+	$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "Foredeck needs Python 3.11 or newer: set PYTHON=...")'
+	$(PYTHON) -m venv .venv
+
+.venv/.program: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@ .venv/.program

@@ -1,0 +1,1 @@
+"""The three front ends, the launcher, and the daemon's entry point."""

@@ -1,0 +1,1 @@
+"""The adapter, the command declarations, and one package for each service."""

@@ -1,0 +1,101 @@
+"""Every way a command can fail, and the exit code of each."""
+
+from enum import StrEnum, auto
+from typing import Any
+
+
+class Code(StrEnum):
+    """Stable: scripts match on these names."""
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[Any]) -> str:
+        return name
+
+    UNKNOWN_COMMAND = auto()
+    MISSING_INPUT = auto()
+    VALIDATION = auto()
+    LOCAL_ONLY = auto()
+    FORBIDDEN = auto()
+    CONFIG_INVALID = auto()
+    IO_FAILURE = auto()
+    INTERNAL_ERROR = auto()
+
+    DAEMON_UNAVAILABLE = auto()
+    DAEMON_OUTDATED = auto()
+    DAEMON_BUSY = auto()
+    STORE_LOCKED = auto()
+    STORE_TOO_NEW = auto()
+
+    RUNTIME_MISSING = auto()
+    RUNTIME_AMBIGUOUS = auto()
+    RUNTIME_BINARY_MISSING = auto()
+    RUNTIME_PROCESS_FAILURE = auto()
+    AUTH_REQUIRED = auto()
+    AGENT_ERROR = auto()
+    AGENT_UNSUPPORTED = auto()
+    MESSAGE_TOO_LARGE = auto()
+    ASKING_MODE_UNAVAILABLE = auto()
+    OPTION_UNAVAILABLE = auto()
+
+    SESSION_NOT_FOUND = auto()
+    SESSION_AMBIGUOUS = auto()
+    SESSION_CONFLICT = auto()
+    TURN_NOT_FOUND = auto()
+    TURN_BLOCKED = auto()
+    TURN_FAILED = auto()
+    CANCELLED = auto()
+    TIMED_OUT = auto()
+
+    PROPOSAL_NOT_FOUND = auto()
+    PROPOSAL_ALREADY_ANSWERED = auto()
+    PROPOSAL_STALE = auto()
+    RULE_NOT_FOUND = auto()
+
+
+_EXIT_CODES = {
+    Code.UNKNOWN_COMMAND: 2,
+    Code.MISSING_INPUT: 2,
+    Code.VALIDATION: 2,
+    Code.LOCAL_ONLY: 2,
+    Code.RUNTIME_AMBIGUOUS: 2,
+    Code.SESSION_AMBIGUOUS: 2,
+    Code.OPTION_UNAVAILABLE: 2,
+    Code.TURN_BLOCKED: 3,
+    Code.AUTH_REQUIRED: 4,
+    Code.TIMED_OUT: 124,
+    Code.CANCELLED: 130,
+}
+
+
+def exit_code(code: Code) -> int:
+    return _EXIT_CODES.get(code, 1)
+
+
+class ForedeckError(Exception):
+    """A failure that a person can act on. `details` is JSON; `field` and `suggested_command` are its common keys."""
+
+    def __init__(self, code: Code, message: str, /, **details: Any) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.details = details
+
+    def to_json(self) -> dict[str, Any]:
+        return {"code": self.code.value, "message": self.message, "details": self.details}
+
+    @classmethod
+    def from_json(cls, error: dict[str, Any]) -> "ForedeckError":
+        return cls(Code.__members__.get(error["code"], Code.INTERNAL_ERROR), error["message"], **error["details"])
+
+    @classmethod
+    def of(cls, error: Exception) -> "ForedeckError":
+        """Any exception as a named error. An unforeseen one gives only its type: its text might hold a secret."""
+        if isinstance(error, ForedeckError):
+            return error
+        if isinstance(error, OSError):
+            return cls(
+                Code.IO_FAILURE, ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+            )
+        return cls(
+            Code.INTERNAL_ERROR, f"This is a bug in Foredeck ({type(error).__name__}); the daemon's log has more."
+        )

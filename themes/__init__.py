@@ -1,0 +1,1 @@
+"""Colours and stylesheets, for every front end."""
