@@ -1,0 +1,1 @@
+"""The command table: each operation declared once, apart from its handler."""

@@ -1,0 +1,188 @@
+"""How a command is declared. Flags, help, completion, slash commands and HTTP routes are all derived from this."""
+
+import inspect
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar, get_args, get_origin
+
+from pydantic import ConfigDict, Field, GetJsonSchemaHandler, ValidationError
+from pydantic.fields import FieldInfo
+
+from ..errors import Code, ForedeckError
+from ..model.base import Model, Page, T
+
+Source = Literal[
+    "agent", "session", "proposal", "rule", "model", "mode", "option", "command", "skill", "setting", "file", "path"
+]
+"""Where the live values of a field come from."""
+
+
+@dataclass(frozen=True)
+class Spec:
+    path: str
+    examples: tuple[str, ...]
+    """Command lines, without the leading `foredeck`."""
+    writes: bool = False
+    agents: bool = False
+    """Whether an agent's process may call it."""
+    runs: Literal["store", "caller", "terminal"] = "store"
+    """Beside the store (the daemon, or `--via local`); in the caller, with no daemon; or taking over the terminal."""
+    streams: bool = False
+    urgent: bool = False
+    """Whether a busy daemon of another build still takes it."""
+    short: str | None = None
+    """A short slash form for daily use."""
+    format: Literal["text", "json", "yaml"] = "text"
+    hidden: bool = False
+    """For front ends; left out of help and completion."""
+
+
+@dataclass(frozen=True)
+class Flag:
+    """Marks a field as `--its-name`."""
+
+    help: str
+    complete: Source | None = None
+    secret: bool = False
+    name: str | None = None
+    """Where the flag cannot have the field's name."""
+    letter: str | None = None
+    """A short form, such as `-f`."""
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return {**handler(schema), "description": self.help}
+
+
+@dataclass(frozen=True)
+class Argument(Flag):
+    """Marks a field as positional."""
+
+    words: bool = False
+    """It takes all the remaining words as one text, and `-` reads it from stdin."""
+
+
+R = TypeVar("R", bound=Model)
+
+
+class Command(Model, Generic[R]):
+    """A request whose result is an `R`. The docstring of a subclass is its help: a summary line, then the rest."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    spec: ClassVar[Spec]
+
+    @classmethod
+    def summary(cls) -> str:
+        return cls.description().partition("\n")[0]
+
+    @classmethod
+    def description(cls) -> str:
+        return inspect.cleandoc(cls.__doc__ or "")
+
+    @classmethod
+    def result_type(cls) -> type[R]:
+        origins = (getattr(base, "__pydantic_generic_metadata__", None) for base in cls.__mro__)
+        return next(meta["args"][0] for meta in origins if meta and meta["origin"] is Command)
+
+
+AnyCommand = Command[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Parameter:
+    """One field of a command, as a front end offers it."""
+
+    name: str
+    marker: Flag
+    info: FieldInfo
+
+    @property
+    def positional(self) -> bool:
+        return isinstance(self.marker, Argument)
+
+    @property
+    def words(self) -> bool:
+        return isinstance(self.marker, Argument) and self.marker.words
+
+    @property
+    def required(self) -> bool:
+        return self.info.is_required()
+
+    @property
+    def label(self) -> str:
+        return self.name.upper() if self.positional else self.marker.name or "--" + self.name.replace("_", "-")
+
+    @property
+    def type(self) -> Any:
+        """Its annotation, less `| None`."""
+        members = get_args(self.info.annotation)
+        return members[0] if type(None) in members else self.info.annotation
+
+    @property
+    def is_switch(self) -> bool:
+        return self.type is bool
+
+    @property
+    def is_list(self) -> bool:
+        return get_origin(self.type) is list
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return get_args(self.type) if get_origin(self.type) is Literal else ()
+
+
+@cache
+def parameters(command: type[Model]) -> tuple[Parameter, ...]:
+    """Positional fields first, then flags, each in the order declared."""
+    found = [
+        Parameter(name, marker, info)
+        for name, info in command.model_fields.items()
+        for marker in info.metadata
+        if isinstance(marker, Flag)
+    ]
+    return tuple(sorted(found, key=lambda parameter: not parameter.positional))
+
+
+def build(command: type[T], fields: dict[str, Any]) -> T:
+    """A request from untyped values, or an error that names the field. It never repeats a value: one may be secret."""
+    try:
+        return command.model_validate(fields)
+    except ValidationError as invalid:
+        problem = invalid.errors()[0]
+    name = str(problem["loc"][0]) if problem["loc"] else ""
+    parameter = next((parameter for parameter in parameters(command) if parameter.name == name), None)
+    suggestion = f"foredeck {command.spec.path} --help" if issubclass(command, Command) else "foredeck --help"
+    if parameter and problem["type"] == "missing":
+        hint = parameter.marker.help
+        message = f"{parameter.label} is needed. {hint}"
+        raise ForedeckError(Code.MISSING_INPUT, message, field=name, hint=hint, suggested_command=suggestion)
+    message = f"{parameter.label}: {problem['msg']}." if parameter else f"There is no field named {name!r}."
+    raise ForedeckError(Code.VALIDATION, message, field=name, suggested_command=suggestion)
+
+
+class Paging(Model):
+    """For commands that return a list."""
+
+    page: Annotated[int, Flag("Which page to return, from 1."), Field(ge=1)] = 1
+    page_size: Annotated[int | None, Flag("Items on a page. By default there is one page."), Field(ge=1)] = None
+
+    def paged(self, items: list[T]) -> Page[T]:
+        size = self.page_size or len(items)
+        shown = items[(self.page - 1) * size : self.page * size]
+        return Page[Any](items=shown, total=len(items), page=self.page, page_size=self.page_size)
+
+
+class Done(Model):
+    """The result of a command that has nothing to return but what it did."""
+
+    message: str
+
+
+SESSION_IN_USE = Flag(
+    "A session's id or name. By default the one in use, else the workspace's only live one.", "session"
+)
+"""An interactive front end fills this in with the session on its screen."""
+SessionFlag = Annotated[str | None, SESSION_IN_USE]
+AgentFlag = Annotated[str | None, Flag("A runtime's name, or the command line of any ACP agent.", "agent")]
+WorkspaceFlag = Annotated[str | None, Flag("The folder that the agent works in. By default the current one.", "path")]
+DownloadFlag = Annotated[bool, Flag("Allow a missing runtime to be downloaded through npx.")]
+TimeoutFlag = Annotated[float | None, Flag("Give up after this many seconds, with exit code 124."), Field(gt=0)]

@@ -1,0 +1,55 @@
+"""Commands that look at everything at once."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from ..model.base import Model, Page
+from ..model.views import StateSnapshot
+from .base import Argument, Command, Flag, Source, Spec
+
+
+class Followed(Model):
+    seq: int = Field(description="The last event that was sent.")
+
+
+class FollowEvents(Command[Followed]):
+    """Print events as they happen.
+
+    Each has a rising `seq`. Take one from `state show`, or from the last event seen, and give it as --since to miss
+    and repeat nothing.
+    """
+
+    spec = Spec(
+        "events follow",
+        ("events follow --json", "events follow --since 0 --session fix-login --no-wait"),
+        agents=True,
+        streams=True,
+        urgent=True,
+    )
+    since: Annotated[int | None, Flag("Start after this event. By default, now."), Field(ge=0, le=2**53)] = None
+    session: Annotated[str | None, Flag("Only this session's events.", "session")] = None
+    no_wait: Annotated[bool, Flag("Stop at the end of the log.")] = False
+    window: Annotated[bool, Field(description="A person watches this stream, so no notification is needed.")] = False
+
+
+class ShowState(Command[StateSnapshot]):
+    """Show every session and every waiting proposal, as of one event."""
+
+    spec = Spec("state show", ("state show --json",), agents=True, urgent=True)
+
+
+class Candidate(Model):
+    id: str
+    help: str = ""
+
+
+class Complete(Command[Page[Candidate]]):
+    """Offer live values for a field."""
+
+    spec = Spec("complete", ("complete session fix",), agents=True, hidden=True)
+    source: Annotated[Source, Argument("The kind of value.")]
+    text: Annotated[str, Argument("What has been typed so far.")] = ""
+    session: Annotated[str | None, Flag("The session that the values belong to.", "session")] = None
+    agent: Annotated[str | None, Flag("With no session, the agent that they belong to.", "agent")] = None
+    limit: Annotated[int, Flag("The most values to return."), Field(ge=1)] = 50

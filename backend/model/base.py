@@ -1,0 +1,26 @@
+from datetime import UTC, datetime
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Model(BaseModel):
+    """Frozen, so it can cross to the database thread; built on first use, so a start pays only for what it needs."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, protected_namespaces=())
+
+
+T = TypeVar("T", bound=Model)
+
+
+class Page(Model, Generic[T]):
+    """A list result. The envelope puts `items` in `data` and the rest in `meta`."""
+
+    items: list[T]
+    total: int
+    page: int = 1
+    page_size: int | None = None
+
+
+def now() -> datetime:
+    return datetime.now(UTC)

@@ -1,0 +1,134 @@
+"""What the log holds. Everything that a front end shows is folded from these."""
+
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from .base import Model
+from .blocks import Level, PlanEntry, ToolCall
+from .proposals import Proposal
+from .sessions import AgentCommand, Option, QueuedPrompt, Session, TurnSummary
+
+
+class _Event(Model):
+    """The log fills in these four."""
+
+    seq: int = 0
+    at: datetime = datetime.fromtimestamp(0, UTC)
+    session_id: str = ""
+    turn: int = 0
+
+
+class SessionUpdated(_Event):
+    type: Literal["session_updated"] = "session_updated"
+    session: Session
+
+
+class SessionDeleted(_Event):
+    type: Literal["session_deleted"] = "session_deleted"
+
+
+class OptionsChanged(_Event):
+    type: Literal["options_changed"] = "options_changed"
+    options: list[Option]
+
+
+class CommandsChanged(_Event):
+    type: Literal["commands_changed"] = "commands_changed"
+    commands: list[AgentCommand]
+
+
+class TurnQueued(_Event):
+    type: Literal["turn_queued"] = "turn_queued"
+    prompt: QueuedPrompt
+
+
+class RawUpdate(_Event):
+    """An update that Foredeck does not understand, as it came. One too large for the log is in the file `payload`."""
+
+    type: Literal["raw_update"] = "raw_update"
+    update: Any = None
+    payload: str | None = None
+
+
+class ProposalDecided(_Event):
+    """The policy or a rule allowed something, so it never waited and has no block."""
+
+    type: Literal["proposal_decided"] = "proposal_decided"
+    proposal: Proposal
+
+
+class BlockEvent(_Event):
+    """An event that makes or changes one block of the transcript."""
+
+    block: int
+
+
+class TurnStarted(BlockEvent):
+    type: Literal["turn_started"] = "turn_started"
+    text: str
+    attachments: list[str] = []
+
+
+class TextAdded(BlockEvent):
+    type: Literal["message", "thought", "user_message"]
+    text: str
+    continues: bool = False
+
+
+class ToolCallUpdated(BlockEvent):
+    type: Literal["tool_call"] = "tool_call"
+    call: ToolCall
+
+
+class ToolOutput(BlockEvent):
+    type: Literal["tool_output"] = "tool_output"
+    text: str
+    keep: int | None = Field(default=None, description="If set, the output so far is first cut to this length.")
+
+
+class PlanUpdated(BlockEvent):
+    type: Literal["plan"] = "plan"
+    entries: list[PlanEntry] = []
+    text: str = ""
+
+
+class ProposalChanged(BlockEvent):
+    type: Literal["proposal_opened", "proposal_stale", "proposal_closed"]
+    proposal: Proposal
+
+
+class Notice(BlockEvent):
+    type: Literal["notice"] = "notice"
+    level: Level = "info"
+    text: str
+
+
+class TurnEnded(BlockEvent):
+    type: Literal["turn_ended"] = "turn_ended"
+    summary: TurnSummary
+
+
+Event = Annotated[
+    SessionUpdated
+    | SessionDeleted
+    | OptionsChanged
+    | CommandsChanged
+    | TurnQueued
+    | RawUpdate
+    | ProposalDecided
+    | TurnStarted
+    | TextAdded
+    | ToolCallUpdated
+    | ToolOutput
+    | PlanUpdated
+    | ProposalChanged
+    | Notice
+    | TurnEnded,
+    Field(discriminator="type"),
+]
+
+OnEvents = Callable[[list[Event]], Awaitable[None]]
+"""Takes the next events of a stream. The stream waits for it."""

@@ -1,0 +1,145 @@
+"""A session and its turns, as every front end sees them."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import Field
+
+from .base import Model
+
+Approve = Literal["none", "reads", "edits", "all"]
+Unanswered = Literal["wait", "reject"]
+Outcome = Literal["completed", "blocked", "cancelled", "failed", "timed_out"]
+State = Literal[
+    "needs_you",
+    "needs_login",
+    "crashed",
+    "paused",
+    "stalled",
+    "rate_limited",
+    "cancelling",
+    "working",
+    "starting",
+    "queued",
+    "idle",
+    "stopped",
+]
+"""In the order in which they need a person."""
+
+
+class Usage(Model):
+    """What one turn used, as far as its agent reports."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cached_read_tokens: int | None = None
+    thought_tokens: int | None = None
+    total_tokens: int | None = None
+    cost: float | None = None
+
+
+class QueuedPrompt(Model):
+    id: int = Field(description="The number that its turn will have.")
+    text: str
+    attachments: list[str] = []
+
+
+class Quota(Model):
+    """One allowance of the account that the agent runs on."""
+
+    label: str
+    used_percent: float | None = None
+    resets_at: datetime | None = None
+    exhausted: bool = False
+
+
+class Session(Model):
+    id: str
+    name: str | None = None
+    title: str | None = Field(default=None, description="The agent's own title, or the start of the first prompt.")
+    agent: str = Field(description="The name or command line that starts the agent.")
+    runtime: str = Field(description="A short name for the program.")
+    workspace: str
+    approve: Approve = "reads"
+    unanswered: Unanswered = "wait"
+    state: State = "idle"
+    running: bool = Field(default=False, description="Whether the agent's process is up. A prompt starts it if not.")
+    unread: bool = False
+    activity: str = Field(default="", description="The last thing that happened, in a few words.")
+    created_at: datetime
+    active_at: datetime
+    mode: str | None = None
+    model: str | None = None
+    turns: int = Field(default=0, description="The number of the latest prompt, queued ones included.")
+    blocks: int = Field(default=0, description="The length of the transcript.")
+    queue: list[QueuedPrompt] = []
+    context_used: int | None = None
+    context_size: int | None = None
+    cost: float | None = None
+    currency: str = "USD"
+    spending_cap: float | None = None
+    quotas: list[Quota] = []
+    can_steer: bool = False
+    remote_id: str | None = Field(default=None, description="The agent's own id for this conversation.")
+    has_context: bool = Field(default=False, description="Whether the agent has anything of it to remember.")
+    chosen: dict[str, str | bool] = Field(default={}, description="Options that are set again when the agent restarts.")
+    notes: list[str] = Field(default=[], description="What the agent will be told along with the next prompt.")
+
+    @property
+    def label(self) -> str:
+        return self.name or self.title or self.runtime
+
+
+class Choice(Model):
+    id: str
+    name: str
+    description: str | None = None
+
+
+class Option(Model):
+    """A setting that the agent offers. Its mode and its model are options too."""
+
+    id: str
+    name: str
+    description: str | None = None
+    category: str | None = None
+    value: str | bool
+    choices: list[Choice] = Field(default=[], description="Empty for an option that is on or off.")
+
+
+class AgentCommand(Model):
+    """A slash command or a skill of the agent's own."""
+
+    id: str
+    description: str = ""
+    hint: str | None = None
+    is_skill: bool = False
+
+
+class Failure(Model):
+    code: str
+    message: str
+    details: dict[str, Any] = {}
+
+
+class Rejection(Model):
+    id: int = Field(description="The proposal.")
+    title: str
+    decided_by: str
+
+
+class TurnSummary(Model):
+    turn: int
+    outcome: Outcome
+    stop_reason: str | None = Field(default=None, description="The agent's own word for how the turn ended.")
+    rejected: list[Rejection] = []
+    files_changed: list[str] = Field(default=[], description="Files that the turn's tool calls edited.")
+    usage: Usage | None = None
+    context_lost: bool = Field(default=False, description="The agent could not resume, so it met this prompt afresh.")
+    error: Failure | None = None
+    seconds: float = 0
+
+
+class TurnResult(TurnSummary):
+    session_id: str
+    text: str

@@ -1,0 +1,36 @@
+"""The user's settings. Every field is a key of `settings.toml`."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from .base import Model
+from .sessions import Approve
+
+
+class Settings(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    default_agent: str = Field(default="", description="The agent to use when none is named.")
+    approve: Approve = Field(default="reads", description="What a new session may do unasked.")
+    spending_cap: float = Field(default=0, ge=0, description="A new session pauses at this cost. 0 is no cap.")
+    max_running_agents: int = Field(
+        default=0, ge=0, description="More sessions than this wait their turn. 0 is no cap."
+    )
+    idle_agent_seconds: float = Field(
+        default=900, gt=0, description="An agent that can resume is stopped after this long without a prompt."
+    )
+    stalled_seconds: float = Field(default=120, gt=0, description="A turn that is silent this long shows as stalled.")
+    cancel_seconds: float = Field(default=5, gt=0, description="An agent that ignores a cancel this long is stopped.")
+    start_seconds: float = Field(
+        default=60, gt=0, description="How long an agent may take to start or to set an option."
+    )
+    idle_daemon_seconds: float = Field(default=1800, gt=0, description="The daemon leaves after this long unused.")
+    notify_command: str = Field(
+        default="", description="A shell command to run when a session needs you and no window is open."
+    )
+    notify: Literal["bell", "desktop", "both", "none"] = Field(
+        default="bell", description="How an open window says that a session needs you."
+    )
+    theme: str = Field(default="dark", description="dark, light, terminal, or a file in the themes folder.")
+    editing_mode: Literal["emacs", "vi"] = Field(default="emacs", description="The keys of the REPL.")
