@@ -1,0 +1,1 @@
+"""Files that belong to the user: settings, rules and the Active Context."""

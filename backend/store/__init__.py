@@ -1,0 +1,1 @@
+"""The event log in SQLite, and the views that are kept beside it."""

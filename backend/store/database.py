@@ -1,0 +1,57 @@
+"""The SQLite file, and the one thread that touches it."""
+
+import asyncio
+import os
+import sqlite3
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
+
+from ..errors import Code, ForedeckError
+from ..folders import open_private
+
+FORMAT_VERSION = 1
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Database:
+    """Jobs run in the order given, each in its own transaction, so a read sees every write asked for before it."""
+
+    def __init__(self, folder: str) -> None:
+        self.path = os.path.join(folder, "foredeck.db")
+        self._thread = ThreadPoolExecutor(1, "database")
+        self._connection: sqlite3.Connection | None = None
+
+    async def run(self, job: Callable[Concatenate[sqlite3.Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        def transaction() -> T:
+            try:
+                self._connection = self._connection or _connect(self.path)
+                with self._connection:
+                    return job(self._connection, *args, **kwargs)
+            except sqlite3.DatabaseError as error:
+                raise ForedeckError(Code.IO_FAILURE, f"{self.path}: {error}", path=self.path) from error
+
+        return await asyncio.get_running_loop().run_in_executor(self._thread, transaction)
+
+    async def close(self) -> None:
+        if self._connection:
+            await asyncio.get_running_loop().run_in_executor(self._thread, self._connection.close)
+        self._thread.shutdown()
+
+
+def _connect(path: str) -> sqlite3.Connection:
+    os.close(open_private(path, os.O_RDWR | os.O_CREAT))  # SQLite gives its journal the same mode.
+    connection = sqlite3.connect(path)
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT_VERSION:
+        connection.close()
+        message = f"{path} has format {version}, and this Foredeck reads up to {FORMAT_VERSION}. Upgrade Foredeck."
+        raise ForedeckError(Code.STORE_TOO_NEW, message, path=path)
+    connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")
+    if version == 0:
+        schema = Path(__file__).with_name("schema.sql").read_text()
+        connection.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+    return connection

@@ -1,0 +1,52 @@
+"""Large texts live in files beside the log, in one folder for each session."""
+
+import asyncio
+import logging
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ..folders import open_private
+
+INLINE_LIMIT = 128 * 1024
+"""The most characters of one diff, output or unknown update that the log holds."""
+
+logger = logging.getLogger(__name__)
+
+
+class Payloads:
+    def __init__(self, folder: str) -> None:
+        self._folder = os.path.join(folder, "payloads")
+        self._thread = ThreadPoolExecutor(1, "payloads")  # One thread, so writes and reads keep their order.
+
+    def new_path(self, session_id: str) -> str:
+        return os.path.join(self._folder, session_id, os.urandom(6).hex() + ".txt")
+
+    def append(self, path: str, text: str) -> None:
+        self._thread.submit(_append, path, text)
+
+    def keep(self, session_id: str, text: str) -> str | None:
+        """The path of a new file with the text, or None if the text is small enough for the log."""
+        if len(text) <= INLINE_LIMIT:
+            return None
+        path = self.new_path(session_id)
+        self.append(path, text)
+        return path
+
+    async def read(self, path: str) -> str:
+        return (await asyncio.wrap_future(self._thread.submit(Path(path).read_bytes))).decode()
+
+    async def delete(self, session_id: str) -> None:
+        await asyncio.wrap_future(self._thread.submit(shutil.rmtree, os.path.join(self._folder, session_id), True))
+
+    def close(self) -> None:
+        self._thread.shutdown()
+
+
+def _append(path: str, text: str) -> None:
+    try:
+        with open(path, "ab", opener=open_private) as file:
+            file.write(text.encode())
+    except OSError:
+        logger.exception("Cannot write %s", path)
