@@ -1,0 +1,134 @@
+"""Child processes, recorded in the store so that a crash of ours leaves none behind for long."""
+
+import asyncio
+import json
+import os
+from asyncio.subprocess import DEVNULL, PIPE, STDOUT, SubprocessStreamProtocol
+from collections.abc import Mapping, Sequence
+from sqlite3 import Connection
+
+from ..caller import AGENT_MARK
+from ..store.database import Database
+from ..tasks import happens
+from . import family
+from .family import Identity
+
+_READ_BUFFER = 1 << 20
+
+
+class _Protocol(SubprocessStreamProtocol):
+    """`Process.wait` also waits for the pipes, which a grandchild can hold open. This reports the exit itself."""
+
+    def __init__(self) -> None:
+        super().__init__(_READ_BUFFER, asyncio.get_running_loop())
+        self.exited = asyncio.Event()
+
+    def process_exited(self) -> None:
+        self.exited.set()
+        super().process_exited()
+
+
+class Child:
+    def __init__(
+        self, ledger: "Children", mark: str, transport: asyncio.SubprocessTransport, protocol: _Protocol
+    ) -> None:
+        assert protocol.stdout
+        self.mark = mark
+        self.pid = transport.get_pid()
+        self.family = family.identify(self.pid)
+        self.stdin, self.stdout, self.stderr = protocol.stdin, protocol.stdout, protocol.stderr
+        self.exited = protocol.exited
+        self._ledger = ledger
+        self._transport = transport
+        self._stopping: asyncio.Task[None] | None = None
+
+    @property
+    def returncode(self) -> int | None:
+        return self._transport.get_returncode()
+
+    async def stop(self, patience: float = 0) -> None:
+        """End it and all that it started. With `patience`, it first gets that long to leave when its stdin closes."""
+        self._stopping = self._stopping or asyncio.create_task(self._stop(patience))
+        await asyncio.shield(self._stopping)
+
+    async def _stop(self, patience: float) -> None:
+        # Descendants first: once their parent has left, nothing says whose they were.
+        (self.family,) = await asyncio.to_thread(family.with_descendants, [self.family])
+        if self.stdin:
+            self.stdin.close()
+        await happens(self.exited, patience)
+        await asyncio.to_thread(family.end, self.family, self.mark)
+        await happens(self.exited, 1)
+        self._transport.close()
+        await self._ledger.forget(self)
+
+
+class Children:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._living: set[Child] = set()
+        self._spawning = 0
+
+    async def spawn(self, argv: Sequence[str], cwd: str, env: Mapping[str, str], *, converse: bool) -> Child:
+        """With `converse`, stdin and stderr are pipes of their own; else stdin is empty and stderr joins stdout."""
+        mark = os.urandom(12).hex()
+        await self._database.run(_record, {mark: set()})
+        self._spawning += 1
+        try:
+            transport, protocol = await asyncio.get_running_loop().subprocess_exec(
+                _Protocol,
+                *argv,
+                cwd=cwd,
+                env={**env, "PWD": cwd, AGENT_MARK: mark},
+                stdin=PIPE if converse else DEVNULL,
+                stderr=PIPE if converse else STDOUT,
+                start_new_session=True,
+            )
+        finally:
+            self._spawning -= 1
+        child = Child(self, mark, transport, protocol)
+        self._living.add(child)
+        return child
+
+    async def forget(self, child: Child) -> None:
+        self._living.discard(child)
+        await self._database.run(_forget, child.mark)
+
+    async def record_descendants(self) -> None:
+        """For those that drop the mark from their environment, and so could not be found after a crash."""
+        children = list(self._living)
+        grown = await asyncio.to_thread(family.with_descendants, [child.family for child in children])
+        changed = {child: found for child, found in zip(children, grown, strict=True) if child in self._living}
+        for child, found in changed.items():
+            child.family = found
+        await self._database.run(_record, {child.mark: found for child, found in changed.items()})
+
+    def reap_orphans(self) -> None:
+        if not self._spawning:
+            family.reap_orphans({child.pid for child in self._living})
+
+    async def end_leftovers(self) -> None:
+        """End what an earlier owner of the store left running."""
+
+        async def end(mark: str, processes: set[Identity]) -> None:
+            await asyncio.to_thread(family.end, processes, mark)
+            await self._database.run(_forget, mark)
+
+        await asyncio.gather(*(end(*row) for row in (await self._database.run(_recorded)).items()))
+
+    async def stop_all(self) -> None:
+        await asyncio.gather(*(child.stop() for child in self._living))
+
+
+def _record(db: Connection, families: dict[str, set[Identity]]) -> None:
+    rows = [(mark, json.dumps(sorted(processes))) for mark, processes in families.items()]
+    db.executemany("INSERT OR REPLACE INTO children VALUES (?, ?)", rows)
+
+
+def _forget(db: Connection, mark: str) -> None:
+    db.execute("DELETE FROM children WHERE mark = ?", (mark,))
+
+
+def _recorded(db: Connection) -> dict[str, set[Identity]]:
+    rows = db.execute("SELECT mark, processes FROM children")
+    return {mark: {(pid, start) for pid, start in json.loads(processes)} for mark, processes in rows}

@@ -1,0 +1,105 @@
+"""Finding and ending everything that a child started. These calls block, so they run off the event loop."""
+
+import ctypes
+import os
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+
+import psutil
+
+from ..caller import AGENT_MARK
+
+Identity = tuple[int, float]
+"""A pid and its start time: a pid alone may by now be someone else's."""
+
+_CLOCK_SLACK = 2.0  # Start times are counted from the boot time, which moves when the clock is set.
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def identify(pid: int) -> set[Identity]:
+    with suppress(psutil.Error):
+        return {(pid, psutil.Process(pid).create_time())}
+    return set()
+
+
+def with_descendants(families: Iterable[set[Identity]]) -> list[set[Identity]]:
+    """Each family's members that are still there, and their descendants, from one pass over the process table."""
+    started: dict[int, float] = {}
+    offspring: defaultdict[int, list[int]] = defaultdict(list)
+    for pid in psutil.pids():
+        with suppress(psutil.Error), (process := psutil.Process(pid)).oneshot():
+            started[pid] = process.create_time()
+            offspring[process.ppid()].append(pid)
+
+    def grow(family: set[Identity]) -> set[Identity]:
+        pids = [pid for pid, start in family if abs(started.get(pid, 0) - start) < _CLOCK_SLACK]
+        found: set[int] = set()
+        while pids:
+            if (pid := pids.pop()) not in found:
+                found.add(pid)
+                pids += offspring[pid]
+        return {(pid, started[pid]) for pid in found}
+
+    return [grow(family) for family in families]
+
+
+def marked(mark: str) -> set[Identity]:
+    """Processes that inherited a child's mark. This finds those whose parent died before they were recorded."""
+    found: set[Identity] = set()
+    for pid in psutil.pids():
+        with suppress(psutil.Error):
+            if (process := psutil.Process(pid)).environ().get(AGENT_MARK) == mark:
+                found.add((pid, process.create_time()))
+    return found
+
+
+def end(family: set[Identity], mark: str, grace: float = 1) -> None:
+    """Ask the family to leave, then kill what is left, and whatever that started meanwhile."""
+    for stop in (psutil.Process.terminate, psutil.Process.kill, psutil.Process.kill):
+        (family,) = with_descendants([family | marked(mark)])
+        if not (living := _living(pid for pid, _ in family if pid != os.getpid())):
+            return
+        for process in living:
+            with suppress(psutil.Error):
+                stop(process)
+        deadline = time.monotonic() + grace
+        while _living(process.pid for process in living) and time.monotonic() < deadline:
+            time.sleep(0.005)
+
+
+def _living(pids: Iterable[int]) -> list[psutil.Process]:
+    found: list[psutil.Process] = []
+    for pid in pids:
+        with suppress(psutil.Error):
+            if (process := psutil.Process(pid)).status() != psutil.STATUS_ZOMBIE:
+                found.append(process)
+    return found
+
+
+def descends_from(pid: int, ancestor: int) -> bool:
+    """A process that can no longer be examined counts as a descendant: the answer guards what agents may do."""
+    try:
+        while pid > 1:
+            if (pid := psutil.Process(pid).ppid()) == ancestor:
+                return True
+    except psutil.Error:
+        return True
+    return False
+
+
+def adopt_orphans() -> None:
+    """On Linux, keep a process that detaches from an agent among our descendants, where `descends_from` knows it."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def reap_orphans(own: set[int]) -> None:
+    """Collect adopted processes that have ended. asyncio collects those in `own`."""
+    with suppress(ChildProcessError):
+        while sys.platform == "linux" and (ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)):
+            if ended.si_pid in own:
+                return
+            os.waitpid(ended.si_pid, os.WNOHANG)

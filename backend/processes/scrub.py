@@ -1,0 +1,28 @@
+"""Which environment variables go where. The launcher imports this."""
+
+from collections.abc import Mapping
+
+_BASIC = {"HOME", "USER", "LOGNAME", "SHELL", "PATH", "LANG", "TZ", "TMPDIR", "LD_LIBRARY_PATH"}
+_DESKTOP = {"DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "SSH_AUTH_SOCK"}
+
+# An agent that finds one of these believes that it runs inside another, and refuses or behaves differently.
+_NESTING = {
+    "CLAUDECODE",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_SSE_PORT",
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_NETWORK_DISABLED",
+    "CODEX_THREAD_ID",
+    "GEMINI_CLI",
+    "OPENCODE",
+    "QWEN_CODE",
+}
+
+
+def basic(env: Mapping[str, str]) -> dict[str, str]:
+    """What says who the user is and where their desktop is, and nothing of one project or shell."""
+    return {name: value for name, value in env.items() if name in _BASIC | _DESKTOP or name.startswith(("LC_", "XDG_"))}
+
+
+def unnested(env: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in env.items() if name not in _NESTING}

@@ -1,0 +1,1 @@
+"""The programs that speak ACP: which are known, and how each is started."""

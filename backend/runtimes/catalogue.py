@@ -1,0 +1,136 @@
+"""All that is particular to one runtime, as data. Nothing else in Foredeck tests a runtime's name."""
+
+import json
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Runtime:
+    name: str
+    title: str
+    program: str = ""
+    args: tuple[str, ...] = ()
+    package: str | None = None
+    """On npm, at the version that the tests run against."""
+    reported_name: str | None = None
+    """What it calls itself in `initialize`."""
+    bundled: bool = False
+    login: str | None = None
+    """How to log in without Foredeck."""
+
+    project_settings: tuple[str, ...] = ()
+    """Names in a workspace through which it can be given powers."""
+
+    asking_mode: str | None = None
+    asking_env: Mapping[str, str] = field(default_factory=dict[str, str])
+    asking_args: tuple[str, ...] = ()
+
+    offer_files: bool = True
+    """Whether to offer it `fs/*`."""
+    failure_flag: tuple[tuple[str, ...], str] | None = None
+    """A place in a `session_info_update`'s `_meta`, and the value there, that mean the turn has failed."""
+    mode_echo: str | None = None
+    """How a message starts that only reports a change of mode."""
+    skill_prefix: str | None = None
+    """How the name of a command starts if it is a skill."""
+    skill_folders: tuple[str, ...] = ()
+    """Under the workspace and the home folder. A command with a folder of its name in one of these is a skill."""
+    cost_restarts: bool = False
+    """The cost that it reports starts from nothing in each process."""
+    commands_survive_cancel: bool = False
+    replays_late: bool = False
+    """Its history arrives after its reply to `session/load`."""
+
+    @property
+    def package_name(self) -> str | None:
+        return self.package and self.package.rpartition("@")[0]
+
+
+RUNTIMES = {
+    runtime.name: runtime
+    for runtime in (
+        Runtime(
+            "claude",
+            "Claude Agent",
+            "claude-agent-acp",
+            package="@agentclientprotocol/claude-agent-acp@0.117.1",
+            reported_name="@agentclientprotocol/claude-agent-acp",
+            login="run `claude auth login`, or set ANTHROPIC_API_KEY",
+            project_settings=(".claude", ".claude.json"),
+            skill_folders=(".claude/skills",),
+            asking_mode="default",
+        ),
+        Runtime(
+            "codex",
+            "Codex",
+            "codex-acp",
+            package="@agentclientprotocol/codex-acp@2.14.1",
+            reported_name="@agentclientprotocol/codex-acp",
+            login="run `codex login`",
+            project_settings=(".codex", ".agents"),
+            asking_mode="read-only",
+            asking_env={"INITIAL_AGENT_MODE": "read-only"},
+            failure_flag=(("codex", "threadStatus", "type"), "systemError"),
+            skill_prefix="$",
+            commands_survive_cancel=True,
+        ),
+        Runtime(
+            "opencode",
+            "OpenCode",
+            "opencode",
+            ("acp",),
+            package="opencode-ai@1.19.5",
+            reported_name="OpenCode",
+            login="run `opencode auth login`",
+            project_settings=(".opencode", "opencode.json", "opencode.jsonc"),
+            skill_folders=(".opencode/skills", ".config/opencode/skills", ".claude/skills", ".agents/skills"),
+            asking_env={"OPENCODE_PERMISSION": json.dumps({"edit": "ask", "bash": "ask", "webfetch": "ask"})},
+        ),
+        Runtime(
+            "gemini",
+            "Gemini CLI",
+            "gemini",
+            ("--acp",),
+            package="@google/gemini-cli@0.72.0",
+            reported_name="gemini-cli",
+            login="run `gemini` and sign in, or set GEMINI_API_KEY",
+            project_settings=(".gemini",),
+            skill_folders=(".gemini/skills",),
+            asking_mode="default",
+            offer_files=False,  # It cannot create a file if reading the missing path fails.
+            mode_echo="[MODE_UPDATE] ",
+            replays_late=True,
+        ),
+        Runtime(
+            "qwen",
+            "Qwen Code",
+            "qwen",
+            ("--acp",),
+            package="@qwen-code/qwen-code@0.24.4",
+            reported_name="qwen-code",
+            login="run `qwen` and use /auth, or set OPENAI_API_KEY",
+            project_settings=(".qwen",),
+            asking_mode="default",
+            asking_args=("--approval-mode", "default"),
+        ),
+        Runtime(
+            "demo",
+            "Scripted demo agent (no model)",
+            sys.executable,
+            ("-E", "-P", "-m", "foredeck.backend.demo.agent"),
+            bundled=True,
+        ),
+    )
+}
+
+
+def unknown_runtime(name: str) -> Runtime:
+    """It may be a wrapper around a known one, so it gets every variable that makes one of those ask."""
+    asking = {name: value for runtime in RUNTIMES.values() for name, value in runtime.asking_env.items()}
+    return Runtime(name, name, asking_env=asking)
+
+
+def by_reported_name(name: str | None) -> Runtime | None:
+    return next((runtime for runtime in RUNTIMES.values() if name and runtime.reported_name == name), None)
