@@ -1,0 +1,1 @@
+"""What agents ask for, and who or what decides."""

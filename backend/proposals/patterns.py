@@ -1,0 +1,66 @@
+"""How a rule's patterns match. An allow matches as little as it safely can, and a deny as much."""
+
+import glob
+import os
+import re
+import shlex
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+# Anything with which a shell could run a second command, redirect, or expand a word into something unseen.
+_SHELL_SYNTAX = re.compile(r"[;&|<>()`$\n\r{}\\]")
+_WORD_BREAK = re.compile(r"[\s;&|<>()`${}]+")
+_QUOTING = re.compile(r"""['"\\]""")
+
+
+def literal(text: str) -> str:
+    """A pattern that matches this text alone."""
+    return glob.escape(text)
+
+
+def is_literal(pattern: str) -> bool:
+    return not glob.has_magic(re.sub(r"\[[*?[]\]", "", pattern))
+
+
+def allows_command(pattern: str, command: str) -> bool:
+    if pattern.strip() == literal(command.strip()):
+        return True
+    if _SHELL_SYNTAX.search(command) or _SHELL_SYNTAX.search(pattern):
+        return False
+    try:
+        wanted, words = shlex.split(pattern), shlex.split(command)
+    except ValueError:
+        return False
+    if wanted[-1:] == ["*"]:
+        wanted, words = wanted[:-1], words[: len(wanted) - 1]
+    return len(words) == len(wanted) and all(map(fnmatchcase, words, wanted))
+
+
+def denies_command(pattern: str, command: str) -> bool:
+    """Whether the pattern's words come in order anywhere in the command, whatever lies between or quotes them."""
+    wanted, words = (
+        [word for word in _WORD_BREAK.split(_QUOTING.sub("", text)) if word] for text in (pattern, command)
+    )
+    remaining = iter(words)
+    return all(
+        any(fnmatchcase(word, part) or fnmatchcase(os.path.basename(word), part) for word in remaining)
+        for part in wanted
+        if part != "*"
+    )
+
+
+def matches_path(pattern: str, path: str, workspace: str, *, any_case: bool = False) -> bool:
+    """`*` stays within a name, `**` crosses folders, and a folder's pattern covers what is in it."""
+    absolute = os.path.normpath(os.path.join(literal(workspace), os.path.expanduser(pattern)))
+    if any_case:
+        absolute, path = absolute.casefold(), path.casefold()
+    return _matches_parts(tuple(absolute.rstrip("/").split("/")), tuple(path.split("/")))
+
+
+@lru_cache(maxsize=4096)
+def _matches_parts(pattern: tuple[str, ...], path: tuple[str, ...]) -> bool:
+    if not pattern:
+        return True
+    if pattern[0] == "**":
+        return any(_matches_parts(pattern[1:], path[skip:]) for skip in range(len(path) + 1))
+    return bool(path) and fnmatchcase(path[0], pattern[0]) and _matches_parts(pattern[1:], path[1:])

@@ -1,0 +1,1 @@
+"""Conversations with agents: their turns, their transcripts and their processes."""

@@ -1,0 +1,26 @@
+from dataclasses import dataclass
+
+from ..config.settings import SettingsFile
+from ..folders import Folders
+from ..processes.children import Children
+from ..proposals.inbox import Inbox
+from ..proposals.rules import Rules
+from ..store.database import Database
+from ..store.log import EventLog
+from ..store.payloads import Payloads
+from ..tasks import Background
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What all sessions share."""
+
+    folders: Folders
+    settings: SettingsFile
+    database: Database
+    log: EventLog
+    payloads: Payloads
+    children: Children
+    inbox: Inbox
+    rules: Rules
+    background: Background

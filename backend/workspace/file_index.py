@@ -1,0 +1,87 @@
+"""Fuzzy search over a workspace's file names, as git sees them: what .gitignore hides is left out."""
+
+import asyncio
+import os
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+
+_FRESH_SECONDS = 3
+_LIST_SECONDS = 10
+_REMEMBERED = 8
+
+
+@dataclass
+class _Index:
+    files: list[str]
+    """Shortest first, which is also the order of preference among equal matches."""
+    lowered: list[str]
+    made_at: float
+
+
+_indexes: dict[str, _Index] = {}
+_refreshing: dict[str, asyncio.Task[None]] = {}
+
+
+async def matching_files(workspace: str, typed: str, limit: int) -> list[str]:
+    """An index that has aged still answers at once, and is renewed for the next key."""
+    index = _indexes.get(workspace)
+    if workspace not in _refreshing and (not index or time.monotonic() - index.made_at > _FRESH_SECONDS):
+        _refreshing[workspace] = asyncio.create_task(_refresh(workspace))
+    if not index:
+        await asyncio.shield(_refreshing[workspace])
+    return await asyncio.to_thread(_search, index or _indexes[workspace], typed.lower(), limit)
+
+
+async def _refresh(workspace: str) -> None:
+    try:
+        index = await asyncio.to_thread(_build, workspace)
+        _indexes.pop(workspace, None)
+        _indexes[workspace] = index
+        for old in list(_indexes)[:-_REMEMBERED]:
+            del _indexes[old]
+    finally:
+        del _refreshing[workspace]
+
+
+def _build(workspace: str) -> _Index:
+    listing = _git(workspace, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    if listing is None:  # A plain folder. An empty repository elsewhere lets git apply its .gitignore all the same.
+        with tempfile.TemporaryDirectory() as empty:
+            _git(empty, "init", "--quiet", "--bare", "--template=")
+            listing = _git(
+                workspace, f"--git-dir={empty}", "--work-tree=.", "ls-files", "-z", "--others", "--exclude-standard"
+            )
+    files = sorted(filter(None, (listing or b"").decode(errors="replace").split("\0")), key=len)
+    return _Index(files, [file.lower() for file in files], time.monotonic())
+
+
+def _git(folder: str, *args: str) -> bytes | None:
+    try:  # A repository's own config could name a program as its file monitor.
+        argv = ["git", "-c", "core.fsmonitor=false", *args]
+        done = subprocess.run(argv, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_LIST_SECONDS)
+    except subprocess.TimeoutExpired as slow:
+        return (slow.stdout or b"").rpartition(b"\0")[0]
+    except OSError:
+        return None
+    return done.stdout if done.returncode == 0 else None
+
+
+def _search(index: _Index, typed: str, limit: int) -> list[str]:
+    """Names that start with the text, then names and paths that hold it, then paths with its letters in order."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import LCSseq
+
+    lowered = index.lowered
+    holding = [place for place, path in enumerate(lowered) if typed in path][: limit * 100]
+
+    def rank(place: int) -> tuple[bool, bool]:
+        name = os.path.basename(lowered[place])
+        return not name.startswith(typed), typed not in name
+
+    best = sorted(holding, key=rank)[:limit]
+    if len(best) < limit:
+        scattered = process.extract(typed, lowered, scorer=LCSseq.similarity, score_cutoff=len(typed), limit=limit * 2)
+        best = list(dict.fromkeys([*best, *(place for _, _, place in scattered)]))[:limit]
+    return [index.files[place] for place in best]
