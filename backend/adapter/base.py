@@ -1,0 +1,65 @@
+"""What every front end talks to."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+from ..caller import Caller
+from ..commands.base import AnyCommand, Command, R
+from ..errors import ForedeckError
+from ..folders import Folders
+from ..model.events import OnEvents
+
+
+class Backend(ABC):
+    """Runs commands as one caller. A failure is a `ForedeckError`. Cancelling a call is the same as hanging up."""
+
+    def __init__(self, folders: Folders, caller: Caller) -> None:
+        self.folders = folders
+        self.caller = caller
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def call(self, command: Command[R]) -> R:
+        return await self._run(command, None)
+
+    async def stream(self, command: Command[R], on_events: OnEvents) -> R:
+        """Like `call`, and meanwhile hands over the events that the command is about, in order."""
+        return await self._run(command, on_events)
+
+    def is_reachable(self) -> bool:
+        """Whether a call would be served without starting a daemon."""
+        return True
+
+    async def close(self) -> None:  # noqa: B027
+        pass
+
+    async def _run(self, command: AnyCommand, on_events: OnEvents | None) -> Any:
+        try:
+            if command.spec.runs == "store":
+                return await self._at_store(command, on_events)
+            from ..handlers.housekeeping import Here, in_caller
+
+            return await in_caller.dispatch(command, self._identified(), Here(self.folders, self.caller))
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise ForedeckError.of(error) from error
+
+    def _identified(self) -> Caller:
+        """The caller, for a command that the daemon never sees: an agent must not get round it by that route."""
+        from ..daemon.start import is_listening, recorded_pid
+
+        if not (daemon := is_listening(self.folders) and recorded_pid(self.folders)):
+            return self.caller
+        import os
+
+        from ..processes.family import descends_from
+
+        return Caller(self.caller.cwd, self.caller.env, self.caller.is_agent or descends_from(os.getpid(), daemon))
+
+    @abstractmethod
+    async def _at_store(self, command: AnyCommand, on_events: OnEvents | None) -> Any: ...

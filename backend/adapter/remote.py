@@ -1,0 +1,33 @@
+from typing import TYPE_CHECKING, Any
+
+from ..caller import Caller
+from ..commands.base import AnyCommand
+from ..daemon.start import is_listening
+from ..folders import Folders
+from ..model.events import OnEvents
+from .base import Backend
+
+if TYPE_CHECKING:
+    from ..daemon.client import DaemonClient
+
+
+class DaemonBackend(Backend):
+    """Sends commands to the daemon, starting it when it is needed unless `start_it` is off."""
+
+    def __init__(self, folders: Folders, caller: Caller, *, start_it: bool = True) -> None:
+        super().__init__(folders, caller)
+        self._start_it = start_it
+        self._client: DaemonClient | None = None
+
+    def is_reachable(self) -> bool:
+        return is_listening(self.folders)
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.__aexit__()
+
+    async def _at_store(self, command: AnyCommand, on_events: OnEvents | None) -> Any:
+        from ..daemon.client import DaemonClient
+
+        self._client = self._client or DaemonClient(self.folders, self.caller)
+        return await self._client.send(command, on_events, start_it=self._start_it)

@@ -1,0 +1,1 @@
+"""Starting, finding and serving the daemon."""

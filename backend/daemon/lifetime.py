@@ -1,0 +1,66 @@
+"""When the daemon is needed, and when it may leave."""
+
+import asyncio
+import os
+import time
+from collections.abc import Generator
+from contextlib import contextmanager
+
+from ..build import build_id
+from ..commands.daemon import DaemonStatus
+from ..model.base import now
+from ..sessions.registry import Sessions
+from ..sessions.surroundings import Surroundings
+from .start import log_path
+
+
+class Lifetime:
+    def __init__(self, around: Surroundings, sessions: Sessions) -> None:
+        self.build = build_id()
+        self.leaving = asyncio.Event()
+        self._around = around
+        self._sessions = sessions
+        self._started_at = now()
+        self._calls = 0
+        self._used_at = time.monotonic()
+
+    @contextmanager
+    def in_use(self) -> Generator[None]:
+        self._calls += 1
+        try:
+            yield
+        finally:
+            self._calls -= 1
+            self._used_at = time.monotonic()
+
+    def status(self) -> DaemonStatus:
+        folders = self._around.folders
+        return DaemonStatus(
+            running=True,
+            socket=folders.socket,
+            log=log_path(folders),
+            pid=os.getpid(),
+            build=self.build,
+            outdated=self.build != build_id(),
+            started_at=self._started_at,
+            agents=len(self._sessions.active()),
+            busy=[session.record.label for session in self._sessions.by_id.values() if session.is_needed],
+        )
+
+    @property
+    def is_replaceable(self) -> bool:
+        """No one has asked for a restart, so even an idle agent that could not resume is a reason to stay."""
+        return all(session.can_sleep and not session.queue for session in self._sessions.by_id.values())
+
+    async def until_idle(self) -> None:
+        while busy := next((session for session in self._sessions.by_id.values() if session.is_needed), None):
+            await busy.journal.changed.wait()
+
+    def leave_if_unused(self) -> None:
+        if self._calls or self._sessions.active():
+            self._used_at = time.monotonic()
+        elif (
+            time.monotonic() - self._used_at > self._around.settings.current().idle_daemon_seconds
+            and self.is_replaceable
+        ):
+            self.leaving.set()

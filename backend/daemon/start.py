@@ -1,0 +1,122 @@
+"""Finding the daemon, and starting it if there is none. The launcher imports this."""
+
+import os
+import socket
+import sys
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+
+from ..build import build_id
+from ..errors import Code, ForedeckError
+from ..folders import Folders, open_private
+
+IDENTITY_HEADER = "foredeck-identity"
+GOING = 409
+"""The status with which a daemon says that it has done nothing and is leaving: start another, and ask again."""
+ATTEMPTS = 4
+STORE_PATIENCE = 10
+EXIT_STORE_LOCKED = 75
+
+_START_SECONDS = 30
+_LARGEST_LOG = 5 * 1024 * 1024
+
+
+def identity(folders: Folders, build: str | None = None) -> str:
+    """A client and a daemon work together if they agree on this."""
+    return f"{build or build_id()} {os.fsencode(folders.config + os.pathsep + folders.data).hex()}"
+
+
+def log_path(folders: Folders) -> str:
+    return os.path.join(folders.log, "daemon.log")
+
+
+def connect(folders: Folders) -> socket.socket | None:
+    connection = socket.socket(socket.AF_UNIX)
+    try:
+        connection.connect(folders.socket)
+    except (FileNotFoundError, ConnectionRefusedError):
+        connection.close()
+        return None
+    return connection
+
+
+def is_listening(folders: Folders) -> bool:
+    if connection := connect(folders):
+        connection.close()
+    return connection is not None
+
+
+def not_running() -> ForedeckError:
+    return ForedeckError(
+        Code.DAEMON_UNAVAILABLE, "The daemon is not running.", stopped=True, suggested_command="foredeck daemon start"
+    )
+
+
+def lost(folders: Folders) -> ForedeckError:
+    return ForedeckError(Code.DAEMON_UNAVAILABLE, f"The daemon went away. Its log is {log_path(folders)}.")
+
+
+def ensure(folders: Folders, env: Mapping[str, str]) -> None:
+    """Returns once a daemon listens. It does so before its slow imports, and calls wait in the socket's backlog."""
+    if is_listening(folders):
+        return
+    from ..files import take_lock
+
+    if not (starting := take_lock(folders.daemon_file("start.lock"), _START_SECONDS)):
+        raise ForedeckError(Code.DAEMON_UNAVAILABLE, "Another command has been starting the daemon for too long.")
+    with starting:
+        if not is_listening(folders):
+            _spawn(folders, env)
+
+
+def _spawn(folders: Folders, env: Mapping[str, str]) -> None:
+    import subprocess
+
+    from ..processes.scrub import basic
+
+    log = log_path(folders)
+    with suppress(FileNotFoundError):
+        if os.path.getsize(log) > _LARGEST_LOG:
+            os.replace(log, log + ".1")
+    with open(log, "ab", opener=open_private) as output:
+        # -E and -P: neither PYTHONPATH nor a folder can shadow one of our modules.
+        daemon = subprocess.Popen(
+            [sys.executable, "-E", "-P", "-m", "foredeck.app.daemon"],
+            cwd="/",
+            env={**basic(env), **folders.as_env()},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+    deadline = time.monotonic() + _START_SECONDS
+    while not is_listening(folders):
+        if daemon.poll() == EXIT_STORE_LOCKED:
+            raise store_locked(folders)
+        if daemon.returncode is not None or time.monotonic() > deadline:
+            raise ForedeckError(Code.DAEMON_UNAVAILABLE, f"The daemon did not start. Its log is {log}.", log=log)
+        time.sleep(0.005)
+    daemon.returncode = 0  # It is meant to outlive us; Popen would warn about that.
+
+
+def store_locked(folders: Folders) -> ForedeckError:
+    message = f"{folders.data} is in use by a `--via local` command, or by a daemon with another --state-dir."
+    return ForedeckError(Code.STORE_LOCKED, message, path=folders.data)
+
+
+def recorded_pid(folders: Folders) -> int | None:
+    try:
+        with open(folders.daemon_file("daemon.pid")) as file:
+            return int(file.read())
+    except (OSError, ValueError):
+        return None
+
+
+def wait_for_exit(folders: Folders, pid: int) -> None:
+    """A daemon removes its pid file last."""
+    deadline = time.monotonic() + _START_SECONDS
+    while recorded_pid(folders) == pid:
+        if time.monotonic() > deadline:
+            raise ForedeckError(Code.DAEMON_BUSY, f"The daemon (pid {pid}) is still stopping.", pid=pid)
+        time.sleep(0.01)

@@ -1,0 +1,1 @@
+"""One function for each command, joining a declaration to the services."""

@@ -1,0 +1,80 @@
+"""Commands about an agent's account rather than one conversation: its login, and what it remembers."""
+
+from ..acp.agent import Agent, briefly
+from ..commands.sessions import Authenticate, ListRemoteSessions, Login, LoginMethod, RemoteSession, TerminalLogin
+from ..errors import Code, ForedeckError
+from ..model.base import Page
+from ..sessions.live import LiveSession
+from .call import Call, at_store
+from .sessions import new_session
+
+
+@at_store.of(Authenticate)
+async def authenticate(request: Authenticate, call: Call) -> Login:
+    """A login can put a question to the person, and questions belong to sessions, so an --agent gets one meanwhile."""
+    since = call.around.log.seq
+    if request.agent is None:
+        session = call.own_session(request.session)
+        return await call.showing(session.record.id, since, _log_in(request, session))
+    session = await new_session(call, request.agent, request.workspace, download=request.yes, title="Logging in")
+    try:
+        return await call.showing(session.record.id, since, _log_in(request, session))
+    finally:
+        call.around.background.start(call.sessions.delete(session))
+
+
+async def _log_in(request: Authenticate, session: LiveSession) -> Login:
+    agent = await session.link.connect()
+    try:
+        login = await _ask(request, agent)
+    finally:
+        await agent.connection.close()
+    if login.status == "logged_in" and session.link.rest == "needs_login":
+        await session.link.sleep("idle")
+    return login
+
+
+async def _ask(request: Authenticate, agent: Agent) -> Login:
+    name, offered = agent.runtime.name, {method.id: method for method in agent.hello.auth_methods}
+    if request.logout:
+        if not agent.hello.offers("auth", "logout"):
+            raise ForedeckError(Code.AGENT_UNSUPPORTED, f"{name} does not offer to log out.", runtime=name)
+        await agent.call("logout")
+        return Login(runtime=name, status="logged_out")
+    if request.method is None:
+        methods = [
+            LoginMethod(id=method.id, name=method.name, description=method.description) for method in offered.values()
+        ]
+        return Login(runtime=name, status="choose", methods=methods, hint=agent.runtime.login)
+    if not (method := offered.get(request.method)):
+        message = f"{name} has no login method {request.method}. It has: {', '.join(offered) or 'none'}."
+        raise ForedeckError(Code.VALIDATION, message, field="method", available=list(offered))
+    if method.type == "terminal":
+        terminal = TerminalLogin(argv=[*agent.connection.launch.argv, *method.args], env=method.env)
+        return Login(runtime=name, status="run_in_terminal", terminal=terminal)
+    await agent.connection.request("authenticate", {"methodId": method.id})  # No deadline: a person is in a browser.
+    return Login(runtime=name, status="logged_in")
+
+
+@at_store.of(ListRemoteSessions)
+async def remote_sessions(request: ListRemoteSessions, call: Call) -> Page[RemoteSession]:
+    link = None if request.agent or request.workspace else call.own_session(request.session).link
+    if link and link.agent:
+        found = await link.agent.list_sessions()
+    else:
+        launch = (
+            await link.launch()
+            if link
+            else (await call.launch(request.agent, call.workspace(request.workspace), download=request.yes))[1]
+        )
+        async with briefly(launch, call.around.children, call.around.settings.read().start_seconds) as agent:
+            found = await agent.list_sessions()
+    held = {session.record.remote_id: session.record.id for session in call.sessions.by_id.values()}
+    return request.paged(
+        [
+            RemoteSession(
+                id=s.session_id, title=s.title, cwd=s.cwd, updated_at=s.updated_at, session_id=held.get(s.session_id)
+            )
+            for s in found
+        ]
+    )

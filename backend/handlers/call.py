@@ -1,0 +1,88 @@
+"""What the handler of a command that needs the store is given."""
+
+import asyncio
+import os
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ..caller import Caller
+from ..config.context import Context, ContextFile
+from ..daemon.lifetime import Lifetime
+from ..model.events import OnEvents
+from ..processes.environment import environment_for
+from ..runtimes.launch import Launch, anchor, default_agent, plan
+from ..sessions.attention import Attention
+from ..sessions.live import LiveSession
+from ..sessions.registry import Sessions
+from ..sessions.surroundings import Surroundings
+from .registry import Handlers
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Services:
+    around: Surroundings
+    sessions: Sessions
+    contexts: ContextFile
+    attention: Attention
+    lifetime: Lifetime
+
+
+@dataclass(frozen=True)
+class Call:
+    services: Services
+    caller: Caller
+    on_events: OnEvents | None
+
+    @property
+    def around(self) -> Surroundings:
+        return self.services.around
+
+    @property
+    def sessions(self) -> Sessions:
+        return self.services.sessions
+
+    @property
+    def context(self) -> Context:
+        return self.services.contexts.at(self.caller.path("."))
+
+    def workspace(self, flag: str | None) -> str:
+        return self.caller.path(flag or self.context.workspace or ".")
+
+    def session(self, flag: str | None) -> LiveSession:
+        """The one named; else the one in use in this project; else the workspace's only live one."""
+        if flag is not None:
+            return self.sessions.get(flag)
+        return self.sessions.by_id.get(self.context.session or "") or self.sessions.only_one_at(self.workspace(None))
+
+    def own_session(self, flag: str | None) -> LiveSession:
+        """For a command that may start the session's agent."""
+        session = self.session(flag)
+        session.link.adopt(self.caller)
+        return session
+
+    async def launch(self, agent: str | None, workspace: str, *, download: bool) -> tuple[str, Launch]:
+        """The agent as a session records it, and how to start it."""
+        env, folders = await environment_for(self.caller, workspace), self.around.folders
+        if agent is None:
+            agent = self.context.agent or self.around.settings.read().default_agent or default_agent(env, folders)
+        agent = anchor(agent, os.path.realpath(self.caller.cwd))
+        return agent, plan(agent, workspace, env, folders, download=download)
+
+    async def showing(self, session_id: str, since: int, work: Coroutine[Any, Any, T]) -> T:
+        """The result of the work. A caller that streams gets the session's events meanwhile, to the last one."""
+        if not self.on_events:
+            return await work
+        log, task, end = self.around.log, asyncio.create_task(work), asyncio.Future[int]()
+        task.add_done_callback(lambda _: end.set_result(log.seq))
+        try:
+            async for batch in log.follow(since, session_id, end):
+                await self.on_events(batch)
+            return await task
+        finally:
+            task.cancel()
+
+
+at_store = Handlers[Call]()

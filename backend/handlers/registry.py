@@ -1,0 +1,48 @@
+"""Which function handles which command, and what it is given."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from ..caller import Caller
+from ..commands.base import AnyCommand
+from ..errors import Code, ForedeckError
+from ..folders import Folders
+
+C = TypeVar("C", bound=AnyCommand)
+Given = TypeVar("Given")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Here:
+    """All that a command gets if it runs in the caller: there is no store."""
+
+    folders: Folders
+    caller: Caller
+
+
+class Handlers(Generic[Given]):
+    def __init__(self) -> None:
+        self.by_command: dict[type[AnyCommand], Callable[[Any, Given], Awaitable[Any]]] = {}
+
+    def of(
+        self, command: type[C]
+    ) -> Callable[[Callable[[C, Given], Awaitable[Result]]], Callable[[C, Given], Awaitable[Result]]]:
+        def register(handler: Callable[[C, Given], Awaitable[Result]]) -> Callable[[C, Given], Awaitable[Result]]:
+            self.by_command[command] = handler
+            return handler
+
+        return register
+
+    async def dispatch(self, request: AnyCommand, caller: Caller, given: Given) -> Any:
+        """Every route to a handler ends here, so this is the one place that keeps agents out."""
+        path = request.spec.path
+        if caller.is_agent and not request.spec.agents:
+            raise ForedeckError(Code.FORBIDDEN, f"`{path}` is for people, and this call comes from an agent's process.")
+        if not (handler := self.by_command.get(type(request))):
+            raise ForedeckError(Code.LOCAL_ONLY, f"`{path}` runs only from a shell of its own.")
+        return await handler(request, given)
+
+
+in_caller = Handlers[Here]()

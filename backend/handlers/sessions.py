@@ -1,0 +1,218 @@
+from typing import Any
+
+from ..acp.agent import briefly
+from ..commands.base import Done
+from ..commands.sessions import (
+    ConfigOption,
+    CreateSession,
+    DeleteSession,
+    ListSessions,
+    MarkRead,
+    RenameSession,
+    RestartSession,
+    SessionMode,
+    SessionModel,
+    SetPolicy,
+    ShowSession,
+    StopSession,
+    UseSession,
+)
+from ..errors import Code, ForedeckError
+from ..model.base import Page
+from ..model.sessions import Option, Session
+from ..model.views import SessionSnapshot, by_urgency
+from ..paths import is_within
+from ..sessions.live import LiveSession
+from ..store import queries
+from .call import Call, at_store
+
+
+async def new_session(
+    call: Call, agent: str | None, workspace: str | None, *, download: bool, **fields: Any
+) -> LiveSession:
+    """Recorded, with its agent found but not yet started."""
+    settings, folder = call.around.settings.read(), call.workspace(workspace)
+    call.around.rules.all()
+    agent, launch = await call.launch(agent, folder, download=download)
+    defaults = {"approve": settings.approve, "spending_cap": settings.spending_cap or None}
+    given = {name: value for name, value in fields.items() if value is not None}
+    session = call.sessions.create(agent=agent, runtime=launch.runtime.name, workspace=folder, **(defaults | given))
+    session.link.adopt(call.caller, launch)
+    return session
+
+
+def choices(model: str | None, mode: str | None) -> dict[str, str]:
+    return {key: value for key, value in (("model", model), ("mode", mode)) if value is not None}
+
+
+@at_store.of(CreateSession)
+async def create(request: CreateSession, call: Call) -> Session:
+    if request.startup == "new" and request.source:
+        raise ForedeckError(Code.VALIDATION, "--source goes with --startup load, resume or fork.", field="source")
+    if request.startup != "new" and not request.source:
+        hint = f"The conversation to {request.startup}."
+        suggestion = "foredeck session remote-sessions"
+        raise ForedeckError(
+            Code.MISSING_INPUT, f"--source is needed. {hint}", field="source", hint=hint, suggested_command=suggestion
+        )
+    origin = _origin(request, call)
+    session = await new_session(
+        call,
+        origin.agent if origin else request.agent,
+        request.workspace or (origin and origin.workspace),
+        download=request.yes,
+        name=request.name,
+        title=origin and origin.title,
+        approve=request.approve,
+        unanswered=request.unanswered,
+        chosen={**(origin.chosen if origin else {}), **choices(request.model, request.mode)},
+    )
+    session.link.opening = (request.startup, origin.remote_id if origin else request.source)
+    if request.startup != "new":
+        verb = {"load": "Loaded", "resume": "Resumed", "fork": "Forked"}[request.startup]
+        session.journal.notice("info", f"{verb} from {origin.label if origin else request.source}.")
+    if request.no_wait:
+        session.link.start()
+        return session.record
+    try:
+        await session.link.wake()
+    except BaseException:
+        if not session.record.turns:
+            call.around.background.start(call.sessions.delete(session))
+        raise
+    return session.record
+
+
+def _origin(request: CreateSession, call: Call) -> Session | None:
+    """The session of ours that --source names, if it does."""
+    if not request.source:
+        return None
+    held = (session for session in call.sessions.by_id.values() if session.record.remote_id == request.source)
+    if not (session := call.sessions.named(request.source) or next(held, None)):
+        return None
+    record = session.record
+    if request.startup != "fork":  # Two processes would write to one conversation.
+        message = f"The session {record.id} already holds that conversation; prompt it, or fork it."
+        suggestion = f"foredeck session use {record.id}"
+        raise ForedeckError(
+            Code.SESSION_CONFLICT, message, field="source", session_id=record.id, suggested_command=suggestion
+        )
+    if not record.has_context:
+        raise ForedeckError(Code.VALIDATION, f"{record.label} has no conversation to fork yet.", field="source")
+    return record
+
+
+@at_store.of(ListSessions)
+async def list_sessions(request: ListSessions, call: Call) -> Page[Session]:
+    folder = call.caller.path(request.workspace) if request.workspace else "/"
+    records = (session.record for session in call.sessions.by_id.values())
+    wanted = (r for r in records if is_within(r.workspace, folder) and not (request.live and r.state == "stopped"))
+    return request.paged(sorted(wanted, key=by_urgency))
+
+
+@at_store.of(UseSession)
+async def use(request: UseSession, call: Call) -> Session:
+    record = call.sessions.get(request.session).record
+    call.services.contexts.update(call.caller.path("."), session=record.id)
+    return record
+
+
+@at_store.of(ShowSession)
+async def show(request: ShowSession, call: Call) -> SessionSnapshot:
+    session_id = call.session(request.session).record.id
+    await call.around.log.flush()
+    if not (snapshot := await call.around.database.run(queries.snapshot, session_id, request.limit, request.before)):
+        raise ForedeckError(Code.SESSION_NOT_FOUND, f"The session {session_id} has just been deleted.", field="session")
+    return snapshot
+
+
+@at_store.of(MarkRead)
+async def mark_read(request: MarkRead, call: Call) -> Session:
+    session = call.session(request.session)
+    session.journal.update(unread=False)
+    return session.record
+
+
+@at_store.of(StopSession)
+async def stop(request: StopSession, call: Call) -> Session:
+    session = call.session(request.session)
+    await session.stop()
+    return session.record
+
+
+@at_store.of(RestartSession)
+async def restart(request: RestartSession, call: Call) -> Session:
+    session = call.own_session(request.session)
+    await session.stop(for_good=False)
+    await session.link.wake()
+    return session.record
+
+
+@at_store.of(RenameSession)
+async def rename(request: RenameSession, call: Call) -> Session:
+    session = call.session(request.session)
+    call.sessions.check_name(request.name, session)
+    session.journal.update(name=request.name)
+    if (agent := session.link.agent) and agent.offers("title"):
+        call.around.background.start(
+            agent.call("session/set_title", sessionId=session.record.remote_id, title=request.name)
+        )
+    return session.record
+
+
+@at_store.of(DeleteSession)
+async def delete(request: DeleteSession, call: Call) -> Done:
+    session = call.own_session(request.session)
+    record = session.record
+    if not request.yes:
+        hint = f"Delete {record.label} and its transcript?"
+        suggestion = f"foredeck session delete --session {record.id} --yes"
+        raise ForedeckError(
+            Code.MISSING_INPUT, f"{hint} Add --yes.", field="yes", hint=hint, suggested_command=suggestion
+        )
+    if request.remote and record.has_context:
+        async with briefly(
+            await session.link.launch(), call.around.children, call.around.settings.read().start_seconds
+        ) as agent:
+            agent.require("delete")
+            await session.stop()
+            await agent.call("session/delete", sessionId=record.remote_id)
+    call.around.rules.remove_where(lambda rule: rule.session == record.id)
+    await call.sessions.delete(session)
+    return Done(message=f"Deleted {record.label}.")
+
+
+@at_store.of(SetPolicy)
+async def set_policy(request: SetPolicy, call: Call) -> Session:
+    session = call.session(request.session)
+    changes = request.model_dump(exclude={"session"}, exclude_none=True)
+    if changes.get("spending_cap") == 0:
+        changes["spending_cap"] = None
+    for turn in filter(None, (session.journal.turn, *session.queue)):  # The person's latest word holds from now.
+        turn.approve = None if request.approve else turn.approve
+        turn.unanswered = None if request.unanswered else turn.unanswered
+    session.journal.update(**changes)
+    call.around.inbox.reconsider()
+    return session.record
+
+
+@at_store.of(SessionMode)
+async def mode(request: SessionMode, call: Call) -> Option:
+    return await _option(call.own_session(request.session), "mode", request.value)
+
+
+@at_store.of(SessionModel)
+async def model(request: SessionModel, call: Call) -> Option:
+    return await _option(call.own_session(request.session), "model", request.value)
+
+
+@at_store.of(ConfigOption)
+async def config_option(request: ConfigOption, call: Call) -> Page[Option]:
+    session = call.own_session(request.session)
+    if request.id is None:
+        return request.paged((await session.link.options()).all)
+    return request.paged([await _option(session, request.id, request.value)])
+
+
+async def _option(session: LiveSession, key: str, value: str | None) -> Option:
+    return (await session.link.options()).require(key) if value is None else await session.link.set_option(key, value)

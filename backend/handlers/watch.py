@@ -1,0 +1,57 @@
+import asyncio
+from contextlib import nullcontext
+from datetime import datetime
+
+from ..commands.daemon import DaemonStatus, InspectDaemon, RetireDaemon
+from ..commands.watch import Followed, FollowEvents, ShowState
+from ..errors import Code, ForedeckError
+from ..model.views import StateSnapshot, by_urgency
+from ..store import queries
+from .call import Call, at_store
+
+
+@at_store.of(FollowEvents)
+async def follow(request: FollowEvents, call: Call) -> Followed:
+    log, end = call.around.log, asyncio.Future[int]()
+    session_id = request.session and call.sessions.get(request.session).record.id
+    if request.since is not None and request.since > log.seq:
+        raise ForedeckError(
+            Code.VALIDATION, f"The log ends at {log.seq}; that number is from another store.", field="since"
+        )
+    if not call.on_events:
+        raise ForedeckError(Code.VALIDATION, "Events come only as a stream.", field="stream")
+    if request.no_wait:
+        end.set_result(log.seq)
+    with call.services.attention.window() if request.window and not call.caller.is_agent else nullcontext():
+        async for batch in log.follow(log.seq if request.since is None else request.since, session_id, end):
+            await call.on_events(batch)
+    return Followed(seq=end.result())
+
+
+@at_store.of(ShowState)
+async def state(request: ShowState, call: Call) -> StateSnapshot:
+    seq, sessions = call.around.log.seq, sorted((s.record for s in call.sessions.by_id.values()), key=by_urgency)
+    proposals = [waiting.proposal for waiting in call.around.inbox.waiting.values()]
+    await call.around.log.flush()
+    midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
+    spent = await call.around.database.run(queries.spent_since, midnight)
+    return StateSnapshot(seq=seq, sessions=sessions, proposals=proposals, spent_today=spent)
+
+
+@at_store.of(InspectDaemon)
+async def inspect(request: InspectDaemon, call: Call) -> DaemonStatus:
+    return call.services.lifetime.status()
+
+
+@at_store.of(RetireDaemon)
+async def retire(request: RetireDaemon, call: Call) -> DaemonStatus:
+    lifetime = call.services.lifetime
+    if request.when_idle:
+        await lifetime.until_idle()
+    if (busy := lifetime.status().busy) and not request.force:
+        message = f"Still busy: {', '.join(busy)}. Add --when-idle to wait, or --force to end their turns."
+        raise ForedeckError(
+            Code.DAEMON_BUSY, message, sessions=busy, suggested_command="foredeck daemon stop --when-idle"
+        )
+    lifetime.leaving.set()
+    return lifetime.status()

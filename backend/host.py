@@ -1,0 +1,100 @@
+"""The owner of a store: the services, running. The daemon is one such owner, and a `--via local` call is another."""
+
+import asyncio
+import logging
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from itertools import count
+from typing import Any
+
+from .caller import Caller
+from .commands.base import AnyCommand
+from .config.context import ContextFile
+from .config.settings import SettingsFile
+from .daemon.lifetime import Lifetime
+from .errors import Code, ForedeckError
+from .folders import Folders
+from .handlers import accounts, completion, proposals, runtimes, sessions, turns, watch
+from .handlers.call import Call, Services, at_store
+from .model.events import OnEvents
+from .processes.children import Children
+from .proposals.inbox import Inbox
+from .proposals.rules import Rules
+from .sessions.attention import Attention
+from .sessions.registry import Sessions
+from .sessions.surroundings import Surroundings
+from .store import queries
+from .store.database import Database
+from .store.log import EventLog
+from .store.payloads import Payloads
+from .tasks import Background
+
+HANDLER_MODULES = (accounts, completion, proposals, runtimes, sessions, turns, watch)
+"""Importing one registers its handlers."""
+
+_TICK_SECONDS = 0.5
+_TICKS_BETWEEN_SWEEPS = 4
+
+logger = logging.getLogger(__name__)
+
+
+class Host:
+    def __init__(self, services: Services) -> None:
+        self.services = services
+
+    async def handle(self, request: AnyCommand, caller: Caller, on_events: OnEvents | None) -> Any:
+        try:
+            result = await at_store.dispatch(request, caller, Call(self.services, caller, on_events))
+            await self.services.around.log.flush()  # A result shows nothing that the log could still lose.
+            return result
+        except Exception as error:
+            named = ForedeckError.of(error)
+            if named.code == Code.INTERNAL_ERROR and named is not error:
+                logger.exception("%s failed", request.spec.path)
+            raise named from None
+
+
+@asynccontextmanager
+async def open_host(folders: Folders, env: Mapping[str, str], store: str | None = None) -> AsyncGenerator[Host]:
+    """The caller holds the lock of the store, which is the data folder unless `store` names a private one."""
+    async with AsyncExitStack() as closing:
+        database, payloads = Database(store or folders.data), Payloads(store or folders.data)
+        closing.push_async_callback(database.close)
+        closing.callback(payloads.close)
+        log = EventLog(database, await database.run(queries.last_seq))
+        inbox, children = Inbox(await database.run(queries.last_proposal_id)), Children(database)
+        around = Surroundings(
+            folders, SettingsFile(folders), database, log, payloads, children, inbox, Rules(folders), Background()
+        )
+        all_sessions = Sessions(around)
+        await children.end_leftovers()
+        await all_sessions.load()
+        attention = Attention(around, all_sessions, env)
+        services = Services(around, all_sessions, ContextFile(folders), attention, Lifetime(around, all_sessions))
+        chores = [asyncio.create_task(chore) for chore in (_keep_house(services), attention.watch())]
+        try:
+            yield Host(services)
+        finally:
+            for chore in chores:
+                chore.cancel()
+            await all_sessions.stop_all()
+            await children.stop_all()
+            await around.background.drain()
+            await log.flush()
+
+
+async def _keep_house(services: Services) -> None:
+    around = services.around
+    for tick in count():
+        await asyncio.sleep(_TICK_SECONDS)
+        try:
+            services.sessions.look_after()
+            services.lifetime.leave_if_unused()
+            around.children.reap_orphans()
+            if tick % _TICKS_BETWEEN_SWEEPS == 0:
+                for waiting in list(around.inbox.waiting.values()):
+                    await around.inbox.check_files(waiting)
+                if any(session.journal.turn for session in services.sessions.active()):
+                    await around.children.record_descendants()
+        except Exception:
+            logger.exception("Housekeeping failed")
