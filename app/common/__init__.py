@@ -1,0 +1,1 @@
+"""What the front ends share: parsing commands, describing results, following the log."""

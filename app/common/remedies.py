@@ -1,0 +1,73 @@
+"""Failures that a person can put right by answering a question. The dashboard and the REPL ask by this one rule."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from ...backend.adapter.base import Backend
+from ...backend.commands.base import AnyCommand, Command, R
+from ...backend.commands.sessions import Authenticate, Login
+from ...backend.errors import Code, ForedeckError
+from ...backend.model.sessions import Choice
+from .login import finished_login
+
+
+class Asker(Protocol):
+    """How a front end puts a question. None or False means that the person backed out."""
+
+    async def confirm(self, question: str) -> bool: ...
+    async def choose(self, question: str, choices: Sequence[Choice]) -> str | None: ...
+    async def ask_text(self, question: str) -> str | None: ...
+    async def run_on_terminal(self, argv: Sequence[str], env: Mapping[str, str]) -> int: ...
+
+
+async def call_asking(backend: Backend, command: Command[R], asker: Asker) -> R:
+    """The command's result, after any questions. If the person backs out of one, the failure behind it is raised."""
+    while True:
+        try:
+            result: Any = await backend.call(command)
+            if isinstance(command, Authenticate) and isinstance(result, Login):
+                result = await _go_on_with_login(backend, command, result, asker)
+            return result
+        except ForedeckError as error:
+            if (changes := await _remedy(backend, command, error, asker)) is None:
+                raise
+            command = command.model_copy(update=changes)
+
+
+async def _remedy(backend: Backend, command: AnyCommand, error: ForedeckError, asker: Asker) -> dict[str, Any] | None:
+    """What to change in the command before it is tried again."""
+    details, field = error.details, str(error.details.get("field"))
+    if error.code == Code.AUTH_REQUIRED and "agent" in details and "turn" not in details:
+        login = Authenticate(agent=details["agent"], workspace=getattr(command, "workspace", None))
+        return {} if (await call_asking(backend, login, asker)).status == "logged_in" else None
+    if field not in type(command).model_fields:
+        return None
+    answer: str | bool | None
+    match error.code:
+        case Code.MISSING_INPUT | Code.PROPOSAL_STALE if field in ("yes", "force"):
+            answer = await asker.confirm(details["hint"] + " Go ahead?" * (field == "force"))
+        case Code.RUNTIME_AMBIGUOUS:
+            answer = await asker.choose("Which agent?", [Choice(id=name, name=name) for name in details["runtimes"]])
+        case Code.SESSION_AMBIGUOUS:
+            answer = await asker.choose(
+                "Which session?", [Choice(id=s["id"], name=s["label"]) for s in details["sessions"]]
+            )
+        case Code.MISSING_INPUT if "choices" in details:
+            answer = await asker.choose(
+                "Which answer?", [Choice.model_validate(choice) for choice in details["choices"]]
+            )
+        case Code.SESSION_CONFLICT if field == "name":
+            answer = await asker.ask_text(f"{error.message} Another name:")
+        case _:
+            answer = None
+    return {field: answer} if answer else None
+
+
+async def _go_on_with_login(backend: Backend, command: Authenticate, login: Login, asker: Asker) -> Login:
+    if login.status == "choose" and login.methods:
+        methods = [Choice(id=method.id, name=method.name, description=method.description) for method in login.methods]
+        if method := await asker.choose(f"Log in to {login.runtime}", methods):
+            login = await backend.call(command.model_copy(update={"method": method}))
+    if login.terminal:
+        return finished_login(login, await asker.run_on_terminal(login.terminal.argv, login.terminal.env))
+    return login

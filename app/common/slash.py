@@ -1,0 +1,153 @@
+"""Slash commands: the command table, typed into the REPL or the dashboard's composer."""
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ...backend.adapter.base import Backend
+from ...backend.commands.base import SESSION_IN_USE, AnyCommand, Parameter, build, parameters
+from ...backend.commands.table import COMMANDS, GROUPS, LISTED, SHORT_FORMS, children
+from ...backend.commands.turns import PassCommand
+from ...backend.commands.watch import Complete
+from ...backend.errors import Code, ForedeckError
+from ...backend.model.sessions import AgentCommand
+from .parsing import PATHS, read_words, unknown_command
+
+SLASHED = {path: command for path, command in LISTED.items() if command.spec.runs != "terminal"}
+
+_WORD = re.compile(r"\s*(\S+)")
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where the person is typing: what a command means when they leave something out."""
+
+    session: str | None = None
+    proposal: int | None = None
+    agent_commands: Sequence[AgentCommand] = ()
+
+
+@dataclass(frozen=True)
+class HelpWanted:
+    path: str
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    text: str
+    """What replaces the word that is being typed."""
+    help: str
+    replaces: int
+    """That word's length."""
+
+
+def is_slash(line: str) -> bool:
+    """A line that starts with a path, such as /etc/hosts, is a prompt."""
+    return bool(re.match(r"/[^\s/]+(\s|$)", line))
+
+
+def parse(line: str, place: Place) -> AnyCommand | HelpWanted:
+    """Foredeck's commands come first. An agent's command of the same name is reached through /passthrough."""
+    path, rest = _split_path(line.removeprefix("/"))
+    if path == "help":
+        return HelpWanted(_split_path(rest)[0])
+    if not path or (path in GROUPS and rest.strip()):
+        name, _, given = rest.strip().replace("\n", " \n", 1).partition(" ")
+        if not path and any(command.id == name for command in place.agent_commands):
+            return PassCommand(name=name, input=given.strip(), session=place.session)
+        raise unknown_command(path, name, "/")
+    if path in GROUPS or rest.strip() in ("--help", "-h"):
+        return HelpWanted(path)
+    command = COMMANDS[path]
+    if path not in SLASHED:
+        raise ForedeckError(Code.LOCAL_ONLY, f"`foredeck {path}` runs only from a shell of its own.")
+    fields = read_words(command, _words(command, rest))
+    for parameter in parameters(command):
+        if parameter.marker.complete == "proposal" and place.proposal:
+            fields.setdefault(parameter.name, place.proposal)
+        elif parameter.marker is SESSION_IN_USE and place.session and "agent" not in fields:
+            fields.setdefault(parameter.name, place.session)
+    return build(command, fields)
+
+
+async def suggest(backend: Backend, typed: str, place: Place, own: Mapping[str, str]) -> list[Suggestion]:
+    """Completions for the text before the cursor. `own` are the front end's commands, each with a line of help."""
+    if mention := re.search(r"(?:^|\s)@(\S*)$", typed):
+        files = await backend.call(Complete(source="file", text=mention[1], session=place.session))
+        return [Suggestion(f"@{_quoted(file.id)}", "", len(mention[1]) + 1) for file in files.items]
+    if not typed.startswith("/") or "\n" in typed:
+        return []
+    before, space, word = typed[1:].rpartition(" ")
+    if not space:
+        return _matching("/" + word, {f"/{name}": help for name, help in first_words(place, own).items()})
+    path, rest = _split_path(before)
+    if path == "help":
+        return _matching(word, _slashed_children(_split_path(rest)[0]))
+    if path in GROUPS and not rest.strip():
+        return _matching(word, _slashed_children(path))
+    if not (command := SLASHED.get(path)):
+        return []
+    flags = {p.label: p.marker.help for p in parameters(command) if not p.positional}
+    parameter = _next_parameter(command, rest.split())
+    if not parameter or (word.startswith("-") and parameter.positional):
+        return _matching(word, flags) if word.startswith("-") or not word else []
+    if not parameter.marker.complete:
+        return _matching(word, dict.fromkeys(parameter.choices, ""))
+    agent = re.search(r"--agent[ =](\S+)", rest)
+    asked = Complete(
+        source=parameter.marker.complete, text=word, session=None if agent else place.session, agent=agent and agent[1]
+    )
+    return [Suggestion(shlex.quote(value.id), value.help, len(word)) for value in (await backend.call(asked)).items]
+
+
+def first_words(place: Place, own: Mapping[str, str]) -> dict[str, str]:
+    ours = {short: command.summary() for short, command in SHORT_FORMS.items()}
+    words = {**ours, **own, "help": "List the commands, or explain one.", **_slashed_children("")}
+    return words | {command.id: command.description for command in place.agent_commands if command.id not in words}
+
+
+def _split_path(text: str) -> tuple[str, str]:
+    path = ""
+    while word := _WORD.match(text):
+        short = None if path else SHORT_FORMS.get(word[1])
+        longer = short.spec.path if short else f"{path} {word[1]}".strip()
+        if longer not in PATHS and longer != "help":
+            break
+        path, text = longer, text[word.end() :]
+    return path, text
+
+
+def _words(command: type[AnyCommand], rest: str) -> list[str]:
+    try:
+        return shlex.split(rest)
+    except ValueError:
+        if any(parameter.words for parameter in parameters(command)):  # An apostrophe in a sentence.
+            return rest.split()
+        raise ForedeckError(Code.VALIDATION, "A quote is not closed.") from None
+
+
+def _next_parameter(command: type[AnyCommand], words: list[str]) -> Parameter | None:
+    valued = {p.label: p for p in parameters(command) if not p.positional and not p.is_switch}
+    if words and words[-1] in valued:
+        return valued[words[-1]]
+    given = sum(
+        not word.startswith("-") and before not in valued for before, word in zip(["", *words], words, strict=False)
+    )
+    positional = [parameter for parameter in parameters(command) if parameter.positional]
+    return positional[given] if given < len(positional) else None
+
+
+def _slashed_children(group: str) -> dict[str, str]:
+    paths = {word: f"{group} {word}".strip() for word in children(group)}
+    return {word: help for word, help in children(group).items() if paths[word] in SLASHED or paths[word] in GROUPS}
+
+
+def _matching(word: str, offered: Mapping[str, str]) -> list[Suggestion]:
+    starting = [name for name in offered if name.startswith(word)]
+    holding = [name for name in offered if word.lstrip("/-") in name and name not in starting]
+    return [Suggestion(name, offered[name], len(word)) for name in starting + holding]
+
+
+def _quoted(path: str) -> str:
+    return f'"{path}"' if " " in path else path

@@ -1,0 +1,26 @@
+"""The caller's streams, as a command sees them. They may be this process's own, or a launcher's."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+
+
+class Console(ABC):
+    def __init__(self, env: Mapping[str, str], *, stdin_tty: int, stdout_tty: int, stderr_tty: int, width: int) -> None:
+        self.stdin_tty, self.stdout_tty, self.stderr_tty = bool(stdin_tty), bool(stdout_tty), bool(stderr_tty)
+        self.width = width if stdout_tty else 0
+        """0 where lines must not be cut."""
+        self.colour = not env.get("NO_COLOR") and env.get("TERM") != "dumb"
+        self.interrupted = asyncio.Event()
+
+    @abstractmethod
+    async def out(self, text: str) -> None: ...
+
+    @abstractmethod
+    async def err(self, text: str) -> None: ...
+
+    @abstractmethod
+    async def read_stdin(self) -> bytes: ...
+
+    @abstractmethod
+    async def run_on_terminal(self, argv: Sequence[str], env: Mapping[str, str]) -> int: ...

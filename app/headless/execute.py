@@ -1,0 +1,52 @@
+"""Runs one command line from start to exit code."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ...backend.adapter.base import Backend
+from ...backend.commands.base import AnyCommand
+from ...backend.commands.sessions import Login
+from ...backend.commands.turns import CancelTurn
+from ...backend.errors import Code, ForedeckError
+from ...backend.model.base import Model
+from ..common.login import finished_login
+from .console import Console
+from .invocation import Invocation
+from .printer import Printer
+
+logger = logging.getLogger(__name__)
+
+
+async def execute(argv: Sequence[str], console: Console, backend: Backend, request: AnyCommand | None = None) -> int:
+    """`request` takes the place of the one that the arguments name; they still say how to print."""
+    invocation = Invocation(argv)
+    printer = Printer(invocation, console)
+
+    async def work() -> tuple[AnyCommand, Model]:
+        command = request or await invocation.request(console)
+        result = await (backend.stream(command, printer.events) if command.spec.streams else backend.call(command))
+        if isinstance(result, Login) and result.terminal and console.stdin_tty and console.stderr_tty:
+            result = finished_login(result, await console.run_on_terminal(result.terminal.argv, result.terminal.env))
+        return command, result
+
+    working, interrupted = asyncio.create_task(work()), asyncio.create_task(console.interrupted.wait())
+    try:
+        await asyncio.wait((working, interrupted), return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            if not (turn := printer.own_turn):
+                raise ForedeckError(Code.CANCELLED, "Interrupted.")
+            with suppress(ForedeckError):
+                await backend.call(CancelTurn(session=turn.session_id, turn=turn.turn))
+        return await printer.result(*await working)
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        if not isinstance(error, ForedeckError | OSError):
+            logger.exception("%s failed", invocation.path)
+        working.cancel()
+        return await printer.failure(ForedeckError.of(error))
+    finally:
+        working.cancel()
+        interrupted.cancel()

@@ -1,0 +1,57 @@
+"""Runs a launcher's command line in the daemon, with the launcher's streams at the far end of the socket."""
+
+import asyncio
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ...backend.adapter.base import Backend
+from ...backend.daemon.http import Exchange
+from ..launcher import frames
+from .console import Console
+from .execute import execute
+
+
+class _RelayedConsole(Console):
+    def __init__(self, exchange: Exchange, env: Mapping[str, str], terminal: Mapping[str, int]) -> None:
+        super().__init__(env, **terminal)
+        self.answers = asyncio.Queue[bytes]()
+        self._exchange = exchange
+
+    async def out(self, text: str) -> None:
+        await self.send(frames.STDOUT, text)
+
+    async def err(self, text: str) -> None:
+        await self.send(frames.STDERR, text)
+
+    async def read_stdin(self) -> bytes:
+        await self.send(frames.WANT_STDIN, "")
+        return await self.answers.get()
+
+    async def run_on_terminal(self, argv: Sequence[str], env: Mapping[str, str]) -> int:
+        await self.send(frames.RUN_ON_TERMINAL, json.dumps({"argv": argv, "env": env}))
+        return int(await self.answers.get())
+
+    async def send(self, kind: bytes, text: str) -> None:
+        await self._exchange.write(frames.frame(kind, text.encode(errors="replace")))
+
+
+class Relays:
+    def __init__(self) -> None:
+        self._consoles: dict[str, _RelayedConsole] = {}
+
+    async def call(self, exchange: Exchange, body: dict[str, Any], backend: Backend) -> None:
+        console = self._consoles[body["id"]] = _RelayedConsole(exchange, backend.caller.env, body["terminal"])
+        try:
+            await console.send(frames.EXIT, str(await execute(body["argv"], console, backend)))
+        finally:
+            del self._consoles[body["id"]]
+
+    async def answer(self, exchange: Exchange) -> None:
+        """Only the launcher knows its call's id."""
+        console, body = self._consoles.get(exchange.path[-2]), await exchange.body()
+        if console and exchange.path[-1] == frames.INTERRUPT:
+            console.interrupted.set()
+        elif console and body is not None:
+            console.answers.put_nowait(body)
+        await exchange.begin(200 if console else 404)
