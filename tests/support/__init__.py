@@ -1,0 +1,1 @@
+"""What tests share: a scripted agent, and a Foredeck of their own to run it in."""
