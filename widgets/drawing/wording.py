@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ...backend.model.base import now
-from ...backend.model.proposals import Proposal
+from ...backend.model.proposals import Decider, Proposal
 from ...backend.model.sessions import Session, TurnSummary
 
 
@@ -44,6 +44,10 @@ _DECIDERS = {
     "unanswered": ", unanswered",
     "system": "",
 }
+_NEXT_STEPS = {
+    "AUTH_REQUIRED": "Log in to the agent, then send the prompt again.",
+    "RUNTIME_PROCESS_FAILURE": "The next prompt starts the agent again.",
+}
 
 
 def session_badge(session: Session) -> Badge:
@@ -69,6 +73,19 @@ def turn_badge(summary: TurnSummary) -> Badge:
     if summary.usage and summary.usage.total_tokens:
         facts.append(f"{summary.usage.total_tokens:,} tokens")
     return Badge(mark, " · ".join(filter(None, facts)), tone)
+
+
+def approval(decider: Decider) -> str:
+    return "approved" + _DECIDERS[decider]
+
+
+def next_step(summary: TurnSummary) -> str:
+    """What a person can do about a turn that went wrong, or nothing."""
+    if not summary.error:
+        return "Send a prompt to go on." if summary.outcome == "timed_out" else ""
+    if command := summary.error.details.get("suggested_command"):
+        return f"Try: {command}"
+    return _NEXT_STEPS.get(summary.error.code, "Send a prompt to try again.")
 
 
 def plural(count: int, noun: str) -> str:
