@@ -1,12 +1,15 @@
 """Failures that a person can put right by answering a question. The dashboard and the REPL ask by this one rule."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Protocol
 
 from ...backend.adapter.base import Backend
 from ...backend.commands.base import AnyCommand, Command, R
+from ...backend.commands.proposals import ApproveProposal, RejectProposal
 from ...backend.commands.sessions import Authenticate, Login
 from ...backend.errors import Code, ForedeckError
+from ...backend.model.events import Event
 from ...backend.model.sessions import Choice
 from .login import finished_login
 
@@ -24,20 +27,23 @@ async def call_asking(backend: Backend, command: Command[R], asker: Asker) -> R:
     """The command's result, after any questions. If the person backs out of one, the failure behind it is raised."""
     while True:
         try:
-            result: Any = await backend.call(command)
-            if isinstance(command, Authenticate) and isinstance(result, Login):
-                result = await _go_on_with_login(backend, command, result, asker)
-            return result
+            return await _attempt(backend, command, asker)
         except ForedeckError as error:
             if (changes := await _remedy(backend, command, error, asker)) is None:
                 raise
             command = command.model_copy(update=changes)
 
 
+async def _attempt(backend: Backend, command: AnyCommand, asker: Asker) -> Any:
+    return await (_log_in(backend, command, asker) if isinstance(command, Authenticate) else backend.call(command))
+
+
 async def _remedy(backend: Backend, command: AnyCommand, error: ForedeckError, asker: Asker) -> dict[str, Any] | None:
     """What to change in the command before it is tried again."""
     details, field = error.details, str(error.details.get("field"))
     if error.code == Code.AUTH_REQUIRED and "agent" in details and "turn" not in details:
+        if isinstance(command, Authenticate):  # The login itself has failed; asking again would never end.
+            return None
         login = Authenticate(agent=details["agent"], workspace=getattr(command, "workspace", None))
         return {} if (await call_asking(backend, login, asker)).status == "logged_in" else None
     if field not in type(command).model_fields:
@@ -63,11 +69,20 @@ async def _remedy(backend: Backend, command: AnyCommand, error: ForedeckError, a
     return {field: answer} if answer else None
 
 
-async def _go_on_with_login(backend: Backend, command: Authenticate, login: Login, asker: Asker) -> Login:
+async def _log_in(backend: Backend, command: Authenticate, asker: Asker) -> Login:
+    async def ask_about_links(events: list[Event]) -> None:
+        for event in events:
+            if event.type == "proposal_opened" and (link := event.proposal).kind == "link":
+                question = "\n".join(filter(None, (link.title, link.detail, link.url, "Open that page. Go on?")))
+                answer = ApproveProposal(id=link.id) if await asker.confirm(question) else RejectProposal(id=link.id)
+                with suppress(ForedeckError):  # A visit to the page can answer it first.
+                    await backend.call(answer)
+
+    login = await backend.stream(command, ask_about_links)
     if login.status == "choose" and login.methods:
         methods = [Choice(id=method.id, name=method.name, description=method.description) for method in login.methods]
         if method := await asker.choose(f"Log in to {login.runtime}", methods):
-            login = await backend.call(command.model_copy(update={"method": method}))
+            login = await backend.stream(command.model_copy(update={"method": method}), ask_about_links)
     if login.terminal:
         return finished_login(login, await asker.run_on_terminal(login.terminal.argv, login.terminal.env))
     return login

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 from ...backend.adapter.base import Backend
 from ...backend.commands.base import SESSION_IN_USE, AnyCommand, Parameter, build, parameters
+from ...backend.commands.proposals import AddRule, AnswerProposal
 from ...backend.commands.table import COMMANDS, GROUPS, LISTED, SHORT_FORMS, children
 from ...backend.commands.turns import PassCommand
 from ...backend.commands.watch import Complete
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.sessions import AgentCommand
-from .parsing import PATHS, read_words, unknown_command
+from .parsing import read_words, unknown_command
 
 SLASHED = {path: command for path, command in LISTED.items() if command.spec.runs != "terminal"}
 
@@ -51,7 +52,8 @@ def parse(line: str, place: Place) -> AnyCommand | HelpWanted:
     """Foredeck's commands come first. An agent's command of the same name is reached through /passthrough."""
     path, rest = _split_path(line.removeprefix("/"))
     if path == "help":
-        return HelpWanted(_split_path(rest)[0])
+        about = _split_path(rest.strip().removeprefix("/"))[0]
+        return HelpWanted(about if about in GROUPS or about in LISTED else "")
     if not path or (path in GROUPS and rest.strip()):
         name, _, given = rest.strip().replace("\n", " \n", 1).partition(" ")
         if not path and any(command.id == name for command in place.agent_commands):
@@ -62,7 +64,12 @@ def parse(line: str, place: Place) -> AnyCommand | HelpWanted:
     command = COMMANDS[path]
     if path not in SLASHED:
         raise ForedeckError(Code.LOCAL_ONLY, f"`foredeck {path}` runs only from a shell of its own.")
-    fields = read_words(command, _words(command, rest))
+    words = _words(command, rest)
+    if command is AnswerProposal and place.proposal and words and not words[0].isdecimal():
+        words.insert(0, str(place.proposal))
+    fields = read_words(command, words)
+    if command is AddRule and "session" not in fields:  # The session that is filled in below must not narrow the rule.
+        fields.setdefault("scope", AddRule.model_fields["scope"].default)
     for parameter in parameters(command):
         if parameter.marker.complete == "proposal" and place.proposal:
             fields.setdefault(parameter.name, place.proposal)
@@ -112,7 +119,7 @@ def _split_path(text: str) -> tuple[str, str]:
     while word := _WORD.match(text):
         short = None if path else SHORT_FORMS.get(word[1])
         longer = short.spec.path if short else f"{path} {word[1]}".strip()
-        if longer not in PATHS and longer != "help":
+        if longer not in LISTED and longer not in GROUPS and longer != "help":
             break
         path, text = longer, text[word.end() :]
     return path, text

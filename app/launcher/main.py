@@ -41,12 +41,18 @@ def _dispatch(argv: list[str], seen: Glance) -> int:
 
         return relay(argv, Folders.find(os.environ, flags), start_it="via" not in flags or "ensure-daemon" in flags)
     is_plain = seen.stray is None and flags.keys() <= _DASHBOARD_FLAGS and all(flags.values())
-    if seen.path in ("", "dashboard") and is_plain and os.isatty(0) and os.isatty(1):
-        from ..dashboard.start import open_dashboard  # Without the command table, which would delay the first paint.
-        from .opening import Opening
+    if seen.path in ("", "dashboard", "repl") and is_plain and os.isatty(0) and os.isatty(1):
+        from .opening import Opening  # Without the command table, which would delay the first paint.
 
         folders = Folders.find(os.environ, flags)
-        return open_dashboard(Opening(folders, flags.get("agent"), flags.get("workspace"), flags.get("session")))
+        opening = Opening(folders, flags.get("agent"), flags.get("workspace"), flags.get("session"))
+        if seen.path == "repl":
+            from ..repl.start import open_repl
+
+            return open_repl(opening)
+        from ..dashboard.start import open_dashboard
+
+        return open_dashboard(opening)
     from ..headless.here import run_here
 
     return run_here(argv)

@@ -1,0 +1,152 @@
+"""What a line means, and doing it. The same with a terminal and without."""
+
+import os
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, Literal, NamedTuple
+
+from rich.text import Text
+
+from ...backend.adapter.base import Backend
+from ...backend.commands.base import AnyCommand
+from ...backend.commands.proposals import AnswerProposal, Decided, EditProposal, ProposalDetail
+from ...backend.commands.sessions import Authenticate, CreateSession, ShowSession, UseSession
+from ...backend.commands.turns import CancelTurn, Prompted, Prompting, PromptSession
+from ...backend.commands.watch import FollowEvents
+from ...backend.errors import Code, ForedeckError
+from ...backend.model.events import Event
+from ...backend.model.safe_text import visible
+from ...backend.model.sessions import Session
+from ..common import slash
+from ..common.describe import describe
+from ..common.remedies import call_asking
+from ..headless.event_lines import event_lines
+from ..launcher.opening import Opening
+from . import programs
+from .answers import answer_inline, edit_in_editor
+from .asker import Person
+from .entries import proposal_in_full
+from .guide import guide
+from .last_turn import diff_drawing
+from .painter import Painter
+from .prompt import Line
+from .seat import Seat
+
+
+class Step(NamedTuple):
+    kind: Literal["prompt", "command", "wait", "exit"]
+    """A `prompt` starts a turn of the session on screen. A `wait` may go on for as long as it likes."""
+    work: Callable[[], Awaitable[Any]]
+
+
+class Interpreter:
+    def __init__(self, backend: Backend, opening: Opening, seat: Seat, painter: Painter, person: Person) -> None:
+        self.sent: dict[tuple[str, int], AnyCommand] = {}
+        """The prompts from here, by session and turn."""
+        self._backend = backend
+        self._opening = opening
+        self._seat = seat
+        self._painter = painter
+        self._person = person
+
+    async def open(self) -> None:
+        opening = self._opening
+        if opening.agent and opening.session:
+            message = "--agent opens a new session and --session an old one; give only one of them."
+            raise ForedeckError(Code.VALIDATION, message, field="session")
+        if opening.agent:
+            await self.perform(CreateSession(agent=opening.agent, workspace=opening.workspace))
+            return
+        try:
+            await self._seat.attach((await self._call(ShowSession(session=opening.session, limit=0))).session)
+        except ForedeckError as error:
+            if opening.session or error.code not in (Code.SESSION_NOT_FOUND, Code.SESSION_AMBIGUOUS):
+                raise
+            if error.code == Code.SESSION_AMBIGUOUS:
+                self._painter.say("Several sessions are live here. /switch takes one; a prompt starts another.")
+
+    def read(self, line: Line) -> Step:
+        """Only a first character can make a line a command, so a space before it makes it a prompt."""
+        text = line.text.rstrip()
+        if text in ("/exit", "/quit"):
+            return Step("exit", self._painter.paint)
+        if not (text.startswith("!") or slash.is_slash(text)):
+            return Step("prompt", partial(self.send, PromptSession(text=text.lstrip(" "), mentions=True)))
+        self._painter.say(Text.assemble("\n", ("❯ ", self._painter.palette.style("quiet")), (visible(text), "bold")))
+        if text.startswith("!"):
+            return Step("command", partial(self._shell, text[1:]))
+        if text == "/diff":
+            return Step("command", self._diff)
+        place = self._seat.place(line.at)
+        command = slash.parse(text, place)
+        if isinstance(command, slash.HelpWanted):
+            self._painter.draw(partial(guide, command.path, place))
+            return Step("command", self._painter.paint)
+        if isinstance(command, Prompting) and command.session == place.session:
+            return Step("prompt", partial(self.send, command))
+        waits = command.spec.streams and not isinstance(command, Authenticate)
+        return Step("wait" if waits else "command", partial(self.perform, command))
+
+    async def send(self, command: AnyCommand) -> None:
+        session = self._seat.session or await self._create(CreateSession())
+        sent: Prompted = await self._call(command.model_copy(update={"session": session.id, "no_wait": True}))
+        self.sent[sent.session_id, sent.turn] = command
+
+    async def perform(self, command: AnyCommand) -> None:
+        given = command.model_fields_set - {"id", "force"}
+        match command:
+            case CreateSession():
+                await self._create(command)
+            case UseSession():
+                await self._seat.attach(await self._call(command))
+            case CancelTurn() if not (self._seat.is_busy or command.all or command.turn) and self._is_here(command):
+                await self._call(command)
+                self._painter.say("No turn is running.")
+            case CancelTurn() if self._is_here(command):
+                await self._call(command)  # The transcript says how the turn ends.
+            case FollowEvents():
+                await self._backend.stream(command, self._print_events)
+            case EditProposal() if self._person.is_there and not given:
+                self._report(command, await edit_in_editor(self._backend, command, self._person, self._painter))
+            case AnswerProposal() if self._person.is_there and not given:
+                self._report(command, await answer_inline(self._backend, command, self._person, self._painter))
+            case _:
+                self._report(command, await self._call(command))
+
+    def _is_here(self, command: CancelTurn) -> bool:
+        return bool(self._seat.session and command.session == self._seat.session.id)
+
+    async def _call(self, command: AnyCommand) -> Any:
+        return await call_asking(self._backend, command, self._person)
+
+    async def _create(self, command: CreateSession) -> Session:
+        """Unless told otherwise, like the session on screen."""
+        like = self._seat.session
+        usual = {"agent": like.agent, "workspace": like.workspace} if like else {}
+        missing = {name: value for name, value in usual.items() if getattr(command, name) is None}
+        session = await self._call(command if command.startup == "fork" else command.model_copy(update=missing))
+        await self._seat.attach(session)
+        return session
+
+    def _report(self, command: AnyCommand, result: Any) -> None:
+        if isinstance(result, ProposalDetail):
+            self._painter.draw(partial(proposal_in_full, result, self._painter.palette))
+        elif not isinstance(result, Decided) or result.rules or not self._seat.tells_of(result.proposal):
+            self._painter.draw(lambda width: filter(None, [describe(command, result, width)]))
+
+    async def _print_events(self, batch: list[Event]) -> None:
+        self._painter.draw(lambda width: [event_lines(batch, width - 1)])
+        await self._painter.paint()
+
+    async def _diff(self) -> None:
+        self._painter.draw(await diff_drawing(self._backend, self._seat.session, self._painter.palette))
+
+    async def _shell(self, command: str) -> None:
+        folder = self._seat.session.workspace if self._seat.session else self._backend.caller.cwd
+        argv = [os.environ.get("SHELL") or "/bin/sh", *(["-c", command] if command.strip() else [])]
+        await self._painter.paint()
+        async with self._person.terminal():
+            status = await programs.run(argv, {}, folder, stdin=self._person.is_there)
+        if status:
+            how = f"exit {status}" if status > 0 else f"signal {-status}"
+            raise ForedeckError(Code.IO_FAILURE, f"The command ended with {how}.")

@@ -1,0 +1,97 @@
+"""Everything that the REPL prints goes through here, in order, and is drawn on a thread so that no key waits for it."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from typing import Protocol
+
+from rich.console import Console
+from rich.segment import Segments
+from rich.text import Text
+
+from ...backend.errors import ForedeckError
+from ...backend.model.safe_text import one_line, visible
+from ...backend.tasks import happens
+from ...themes.palette import Palette
+
+_FRAME_SECONDS = 0.05
+_TICK_SECONDS = 1
+
+Drawing = Callable[[int], Iterable[Text]]
+"""Gives lines for a width."""
+
+
+class Screen(Protocol):
+    def size(self) -> tuple[int, int]:
+        """The columns, and the rows that what is still growing may take."""
+        ...
+
+    def show(self, finished: str, growing: list[Text]) -> None: ...
+
+
+class Subject(Protocol):
+    async def changes(self, *, quiet: bool, final: bool) -> Drawing: ...
+    def growing(self, width: int, rows: int) -> list[Text]: ...
+    def painted(self) -> None: ...
+
+
+class Painter:
+    def __init__(self, screen: Screen, palette: Palette) -> None:
+        self.palette = palette
+        self.console = Console()
+        self.subject: Subject | None = None
+        self._screen = screen
+        self._queue: list[Drawing] = []
+        self._wanted = asyncio.Event()
+        self._painting = asyncio.Lock()
+
+    @property
+    def width(self) -> int:
+        return self._screen.size()[0]
+
+    def draw(self, drawing: Drawing) -> None:
+        self._queue.append(drawing)
+        self.wake()
+
+    def say(self, text: Text | str, tone: str = "quiet") -> None:
+        """A string is shown literally, in the tone."""
+        line = Text(visible(text), self.palette.style(tone)) if isinstance(text, str) else text
+        self.draw(lambda _: [line])
+
+    def complain(self, error: ForedeckError) -> None:
+        self.say(f"✗ {error.message}", "bad")
+        if (advice := error.details.get("suggested_command")) and advice not in error.message:
+            slashed = "/" + str(advice).removeprefix("foredeck ").removeprefix("/")
+            if slashed.endswith("--help"):
+                slashed = f"/help {slashed[1:].removesuffix('--help')}".strip()
+            self.say(f"  Try {one_line(slashed)}")
+
+    def wake(self) -> None:
+        self._wanted.set()
+
+    async def run(self) -> None:
+        while True:
+            woken = await happens(self._wanted, _TICK_SECONDS)
+            await self.paint(quiet=not woken)
+            await asyncio.sleep(_FRAME_SECONDS if self._wanted.is_set() else 0)
+
+    async def paint(self, *, quiet: bool = False, final: bool = False) -> None:
+        """`quiet` says that nothing has come for a while, and `final` that nothing more of the subject will."""
+        await asyncio.shield(self._paint(quiet, final))  # What has been taken from the queue must be shown.
+
+    async def _paint(self, quiet: bool, final: bool) -> None:
+        async with self._painting:
+            self._wanted.clear()
+            drawings, self._queue, subject = self._queue, [], self.subject
+            if subject:
+                drawings.append(await subject.changes(quiet=quiet, final=final))
+            self._screen.show(*await asyncio.to_thread(self._render, drawings, subject, *self._screen.size()))
+            if subject:
+                subject.painted()
+
+    def _render(
+        self, drawings: list[Drawing], subject: Subject | None, width: int, rows: int
+    ) -> tuple[str, list[Text]]:
+        lines = (Text().append_text(line) for drawing in drawings for line in drawing(width))
+        with self.console.capture() as finished:
+            self.console.print(Segments(part for line in lines for part in line.render(self.console, "\n")), crop=False)
+        return finished.get(), subject.growing(width, rows) if subject and rows else []

@@ -1,0 +1,153 @@
+"""The REPL without a terminal: each line of stdin in turn, up to the first that fails."""
+
+import asyncio
+import shutil
+import signal
+import threading
+import time
+from contextlib import suppress
+
+from rich.text import Text
+
+from ...backend.adapter.base import Backend
+from ...backend.commands.turns import CancelTurn, Waited, WaitSession
+from ...backend.commands.watch import ShowState
+from ...backend.errors import Code, ForedeckError
+from ...backend.model.proposals import Proposal
+from ...backend.pulse import Pulse
+from ...themes.palette import Palette
+from ...widgets.drawing.plain import how_to_answer
+from ..launcher import terminal
+from ..launcher.opening import Opening
+from .asker import Nobody
+from .interpreter import Interpreter
+from .painter import Painter
+from .prompt import Line
+from .seat import Seat
+from .surroundings import backend_for, preferences
+
+_UNFINISHED = {"blocked": Code.TURN_BLOCKED, "cancelled": Code.CANCELLED, "timed_out": Code.TIMED_OUT}
+
+
+async def play(opening: Opening) -> int:
+    _, palette, problem = preferences(opening)
+    if problem:
+        raise problem
+    async with backend_for(opening) as backend:
+        await _Script(backend, opening, palette).run()
+    return 0
+
+
+class _Stdout:
+    def size(self) -> tuple[int, int]:
+        return shutil.get_terminal_size((100, 24)).columns, 0
+
+    def show(self, finished: str, growing: list[Text]) -> None:
+        terminal.write(1, finished.encode(errors="replace"))
+
+
+class _Script:
+    def __init__(self, backend: Backend, opening: Opening, palette: Palette) -> None:
+        self._backend = backend
+        self._painter = Painter(_Stdout(), palette)
+        self._seat = Seat(backend, self._painter)
+        self._interpreter = Interpreter(backend, opening, self._seat, self._painter, Nobody())
+        self._heard = Pulse()
+        self._own: tuple[str, int] | None = None
+        """The session and turn of the last prompt, until it has ended."""
+
+    async def run(self) -> None:
+        await self._seat.start()
+        self._seat.listeners.append(lambda _: self._heard.notify())
+        lines = asyncio.create_task(self._lines())
+        tasks = [
+            lines,
+            asyncio.create_task(self._painter.run()),
+            asyncio.create_task(self._seat.feed.follow(window=False)),
+        ]
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, lines.cancel)
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            if lines.cancelled():
+                if self._own:
+                    await self._backend.call(CancelTurn(session=self._own[0], turn=self._own[1]))
+                raise ForedeckError(Code.CANCELLED, "Interrupted.")
+            done.pop().result()
+        finally:
+            for task in tasks:
+                task.cancel()
+            await self._seat.leave()
+
+    async def _lines(self) -> None:
+        await self._interpreter.open()
+        incoming = _stdin_lines()
+        await self._painter.paint()
+        while text := await incoming.get():
+            if not text.strip():
+                continue
+            step = self._interpreter.read(Line(text, time.monotonic()))
+            if step.kind == "exit":
+                break
+            if step.kind == "prompt":
+                await self._finish_turn()
+                _refuse_if_waiting(self._seat.waiting)
+            await step.work()
+            if step.kind == "prompt":
+                self._own, _ = self._interpreter.sent.popitem()
+            await self._follow_turn()
+        await self._finish_turn()
+
+    async def _finish_turn(self) -> None:
+        """No line is left that could answer."""
+        _refuse_if_waiting(await self._follow_turn())
+
+    async def _follow_turn(self) -> list[Proposal]:
+        """Returns when the turn has ended, or with the proposals that it waits on, which the next lines may answer."""
+        own = self._own
+        waited = own and await self._backend.call(WaitSession(session=own[0], until="proposal"))
+        seq = (await self._backend.call(ShowState())).seq if self._backend.is_reachable() else 0
+        while self._seat.feed.overview.seq < seq:
+            await self._heard.wait()
+        await self._painter.paint()
+        if not (own and waited):
+            return []
+        if not waited.proposals:
+            self._own = None
+            _check_outcome(waited, own[1])
+        return waited.proposals
+
+
+def _refuse_if_waiting(proposals: list[Proposal]) -> None:
+    if proposals:
+        first = proposals[0]
+        message = f"Proposal {first.id} waits, and no line of the input answers it. Run {how_to_answer(first)}"
+        raise ForedeckError(Code.TURN_BLOCKED, message, session_id=first.session_id, proposal_id=first.id)
+
+
+def _check_outcome(waited: Waited, turn: int) -> None:
+    last = waited.last_turn
+    if not last or last.turn < turn:
+        code = Code.TURN_BLOCKED if waited.session.queue else Code.CANCELLED
+        raise ForedeckError(code, f"The prompt was not sent: the session is {waited.session.state}.")
+    if last.error:
+        raise ForedeckError.from_json(last.error.model_dump())
+    if last.outcome != "completed":
+        raise ForedeckError(
+            _UNFINISHED.get(last.outcome, Code.TURN_FAILED), f"The turn was {last.outcome.replace('_', ' ')}."
+        )
+
+
+def _stdin_lines() -> asyncio.Queue[str]:
+    """Then "" at the end. A read cannot be interrupted, so it has a thread that nothing waits for."""
+    lines, loop = asyncio.Queue[str](), asyncio.get_running_loop()
+
+    def read() -> None:
+        with suppress(RuntimeError):  # We have left before the input ended.
+            with suppress(OSError), open(0, encoding="utf-8-sig", errors="replace", closefd=False) as stdin:
+                for line in stdin:
+                    loop.call_soon_threadsafe(lines.put_nowait, line)
+            loop.call_soon_threadsafe(lines.put_nowait, "")
+
+    threading.Thread(target=read, daemon=True).start()
+    return lines
