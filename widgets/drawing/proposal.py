@@ -10,8 +10,9 @@ from .prose import command_parts, text_parts
 STALE = "This diff is stale: a file has changed since it was proposed."
 
 
-def proposal_parts(proposal: Proposal) -> list[Part]:
-    """The body. Its title is for a heading to show."""
+def proposal_parts(proposal: Proposal, options: list[Part] | None = None) -> list[Part]:
+    """The body, without the title. `options` is what `option_parts` gave, for a caller that needs to know them."""
+    options = option_parts(proposal) if options is None else options
     parts = text_parts(STALE, "attention", mark="! ", style="bold") if proposal.stale else []
     if proposal.command is not None:
         parts += command_parts(proposal.command)
@@ -26,7 +27,10 @@ def proposal_parts(proposal: Proposal) -> list[Part]:
         choices = f" ({', '.join(field.choices.values())})" if field.choices else ""
         about = f": {field.description}" if field.description and field.description != field.title else ""
         parts += text_parts(field.title + about + choices, mark="• ", mark_tone="muted")
-    return parts + option_parts(proposal)
+    is_long = proposal.diffs or len(proposal.detail) > 400 or proposal.detail.count("\n") > 4
+    return (
+        [*options, GAP, *parts] if options and is_long else parts + options
+    )  # A long body would push them out of view.
 
 
 def option_parts(proposal: Proposal) -> list[Part]:
@@ -36,3 +40,17 @@ def option_parts(proposal: Proposal) -> list[Part]:
         text_parts(one_line(option.name or option.id)[:1000] or "?", mark=f"{number} ", mark_tone="accent")[0]
         for number, option in enumerate(options, 1)
     ]
+
+
+def offers(proposal: Proposal) -> dict[str, str]:
+    """The ways to answer besides a numbered option, each with its word, the most usual first."""
+    if proposal.status != "pending":
+        return {}
+    if proposal.kind == "form":
+        return {"open": "answer", "reject": "decline"}
+    if proposal.kind == "link":
+        return {"allow": "accept", "reject": "decline", "copy": "copy the link"}
+    if needs_option(proposal):
+        return {"reject": "reject", "reason": "say why", "open": "list"}
+    edit = {"edit": "edit"} if proposal.command is not None or len(proposal.diffs) == 1 else {}
+    return {"allow": "allow", "always": "always", "reject": "reject", "reason": "say why", **edit, "rule": "rule"}

@@ -1,0 +1,64 @@
+from collections.abc import Iterable
+from functools import partial
+
+from rich.text import Text
+from textual.binding import Binding
+from textual.widget import Widget
+
+from ...backend.model.safe_text import visible
+from ...themes.palette import Palette, built_in
+from ..drawing.lines import Line, Run, wrap
+from ..drawing.parts import Part
+from ..transcript.pager import FittedPager
+from .base import Dialog, buttons
+
+_LINES_IN_A_PART = 40
+
+
+class ReadDialog(Dialog[None]):
+    """Styled text of any length, to read and to copy."""
+
+    DEFAULT_CSS = """
+    ReadDialog > #frame { padding: 0; }
+    ReadDialog FittedPager { max-height: 78vh; }
+    ReadDialog #buttons { padding-right: 1; }
+    """
+    BINDINGS = [
+        Binding("enter,q", "back_out", "Close", show=False, id="read.close"),
+        Binding("c", "copy", "Copy", id="read.copy"),
+    ]
+    AUTO_FOCUS = "FittedPager"
+    KEYS = "↑↓ scroll · c copy · esc close"
+
+    def __init__(self, title: str, text: Text) -> None:
+        super().__init__(title)
+        self._text = text
+
+    def contents(self) -> Iterable[Widget]:
+        theme = self.app.current_theme
+        pager = FittedPager(built_in("terminal" if theme.ansi else "dark" if theme.dark else "light"))
+        lines = list(self._text.split())
+        pager.show_parts(
+            [
+                Part(partial(self._draw, lines[start : start + _LINES_IN_A_PART]))
+                for start in range(0, len(lines), _LINES_IN_A_PART)
+            ]
+        )
+        yield pager
+        yield buttons("", "Close")
+
+    def on_mount(self) -> None:
+        widest = max(map(len, self._text.plain.split("\n")))
+        self.query_one("#frame").styles.width = min(max(widest + 5, 60), 160)
+
+    def action_copy(self) -> None:
+        pager = self.query_one(FittedPager)
+        pager.copy(pager.selected_text or self._text.plain)
+
+    def _draw(self, lines: list[Text], width: int, palette: Palette) -> list[Line]:
+        runs: list[Run] = []
+        for line in lines:
+            line.stylize_before(line.style)
+            for text, style, _ in line.render(self.app.console, end="\n"):
+                runs.append((visible(text), str(style.update_link(None)) if style else ""))
+        return wrap([(text, style.replace("none", "")) for text, style in runs], width)[:-1]
