@@ -58,9 +58,9 @@ class Host:
 async def open_host(folders: Folders, env: Mapping[str, str], store: str | None = None) -> AsyncGenerator[Host]:
     """The caller holds the lock of the store, which is the data folder unless `store` names a private one."""
     async with AsyncExitStack() as closing:
-        database, payloads = Database(store or folders.data), Payloads(store or folders.data)
+        database = Database(store or folders.data)
+        payloads = Payloads(database)
         closing.push_async_callback(database.close)
-        closing.callback(payloads.close)
         log = EventLog(database, await database.run(queries.last_seq))
         inbox, children = Inbox(await database.run(queries.last_proposal_id)), Children(database)
         around = Surroundings(

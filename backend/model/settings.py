@@ -9,7 +9,7 @@ from .sessions import Approve
 
 
 class Settings(Model):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     default_agent: str = Field(default="", description="The agent to use when none is named.")
     approve: Approve = Field(default="reads", description="What a new session may do unasked.")

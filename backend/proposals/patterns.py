@@ -36,15 +36,17 @@ def allows_command(pattern: str, command: str) -> bool:
     return len(words) == len(wanted) and all(map(fnmatchcase, words, wanted))
 
 
+def loose_words(command: str) -> list[str]:
+    """Every word in a command, those in its quotes and substitutions too."""
+    return [word for word in _WORD_BREAK.split(_QUOTING.sub("", command)) if word]
+
+
 def denies_command(pattern: str, command: str) -> bool:
     """Whether the pattern's words come in order anywhere in the command, whatever lies between or quotes them."""
-    wanted, words = (
-        [word for word in _WORD_BREAK.split(_QUOTING.sub("", text)) if word] for text in (pattern, command)
-    )
-    remaining = iter(words)
+    remaining = iter(loose_words(command))
     return all(
         any(fnmatchcase(word, part) or fnmatchcase(os.path.basename(word), part) for word in remaining)
-        for part in wanted
+        for part in loose_words(pattern)
         if part != "*"
     )
 

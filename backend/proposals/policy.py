@@ -133,10 +133,12 @@ class Policy:
             return False
         if rule.command is not None and not (action.command and patterns.denies_command(rule.command, action.command)):
             return False
-        return rule.path is None or any(
-            patterns.matches_path(rule.path, path, self.workspace, any_case=True)
-            for path in action.paths + action.named
-        )
+        if rule.path is None:
+            return True
+        words = patterns.loose_words(action.command or "")
+        mentioned = (os.path.normpath(os.path.join(action.cwd or self.workspace, os.path.expanduser(w))) for w in words)
+        paths = (*action.paths, *action.named, *mentioned)
+        return any(patterns.matches_path(rule.path, path, self.workspace, any_case=True) for path in paths)
 
     def _is_powerful(self, path: str) -> bool:
         if any(is_within(path, folder) and not is_within(self.workspace, folder) for folder in self.own_folders):

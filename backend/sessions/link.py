@@ -124,7 +124,7 @@ class Link:
                     )
             await agent.connection.close(gently=gently)
         await self.client.terminals.release_all()
-        self.client.calls.close_open()
+        self.client.calls.close_open(forget=True)
 
     async def _wake(self) -> Agent:
         agent = None

@@ -107,7 +107,7 @@ class LiveSession:
             turn.ended.set_result(turn.summary())
         elif turn.sent:
             self._around.background.start(self._interrupt(turn))
-        elif self._playing:
+        elif self._playing and turn is self.journal.turn:
             self._playing.cancel()
         self.journal.update()
 
@@ -205,7 +205,8 @@ class LiveSession:
         attached = turn.queued().attachments
         self.journal.emit(events.TurnStarted(block=self.journal.next_block, text=turn.text, attachments=attached))
         self.journal.update(unread=False)
-        await asyncio.wait([playing := self._start_playing(turn)])
+        playing = self._playing = asyncio.create_task(self._play(turn))
+        await asyncio.wait([playing])
         if not playing.cancelled() and isinstance(error := playing.exception(), Exception):
             turn.failure = ForedeckError.of(error)
             if turn.failure.code == Code.INTERNAL_ERROR:
@@ -216,10 +217,6 @@ class LiveSession:
         self.journal.turn, self._playing, self.idle_since = None, None, time.monotonic()
         self.journal.update(unread=not turn.interrupted)
         turn.ended.set_result(summary)
-
-    def _start_playing(self, turn: Turn) -> asyncio.Task[None]:
-        self._playing = asyncio.create_task(self._play(turn))
-        return self._playing
 
     async def _play(self, turn: Turn) -> None:
         agent = await self.link.wake()

@@ -18,7 +18,8 @@ from .terminals import Terminals
 from .tool_output import ToolOutput
 
 _REMEMBERED = 64
-_STATUSES = ("pending", "in_progress", "completed", "failed")
+_FINISHED = ("completed", "failed")
+_STATUSES = ("pending", "in_progress", *_FINISHED)
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "move_path", "movePath", "source", "destination")
 _FENCED = re.compile(r"(`{3,})\w*\n(.*)\n\1\s*", re.DOTALL)
 
@@ -48,7 +49,7 @@ class ToolCalls:
     def merge(self, update: wire.ToolCallUpdate, *, announced: bool = False) -> Tracked:
         """Fields that the update omits keep their values."""
         tracked = self._find(update.tool_call_id, announced)
-        was_open = tracked.call.is_open or tracked.logged is None
+        was_finished = tracked.call.status in _FINISHED
         given = {"title": update.title and update.title[:INLINE_LIMIT], "kind": update.kind, "name": update.name}
         changes: dict[str, Any] = {name: value for name, value in given.items() if value}
         if update.status in _STATUSES:
@@ -61,7 +62,7 @@ class ToolCalls:
             changes["exit_code"] = code
         self.change(tracked, **changes)
         self._read_output(tracked, update)
-        if was_open and not tracked.call.is_open:
+        if tracked.call.status in _FINISHED and not was_finished:
             self._finish(tracked)
         self.change(tracked, payload=tracked.output.payload)
         return tracked
@@ -74,13 +75,14 @@ class ToolCalls:
             if is_new:
                 self._on_new()
 
-    def close_open(self) -> list[ToolCall]:
-        """Mark as unfinished the calls that are still open, and return them."""
-        left = [tracked for tracked in self._calls.values() if tracked.call.is_open]
+    def close_open(self, *, forget: bool = False) -> list[ToolCall]:
+        """Mark as unfinished the calls that are still open, and return them. One that waits for a person stays open."""
+        asked = {waiting.proposal.tool_call_id for waiting in self._journal.around.inbox.of(self._journal.record.id)}
+        left = [tracked for tracked in self._calls.values() if tracked.call.is_open and tracked.call.id not in asked]
         for tracked in left:
-            self._finish(tracked)
+            tracked.output.finish()
             self.change(tracked, status="unfinished", payload=tracked.output.payload)
-        self._calls = dict(list(self._calls.items())[-_REMEMBERED:])
+        self._calls = {} if forget else dict(list(self._calls.items())[-_REMEMBERED:])
         return [tracked.call for tracked in left]
 
     def _find(self, call_id: str, announced: bool) -> Tracked:

@@ -22,7 +22,7 @@ class Database:
 
     def __init__(self, folder: str) -> None:
         self.path = os.path.join(folder, "foredeck.db")
-        self._thread = ThreadPoolExecutor(1, "database")
+        self.thread = ThreadPoolExecutor(1, "database")
         self._connection: sqlite3.Connection | None = None
 
     async def run(self, job: Callable[Concatenate[sqlite3.Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -34,12 +34,12 @@ class Database:
             except sqlite3.DatabaseError as error:
                 raise ForedeckError(Code.IO_FAILURE, f"{self.path}: {error}", path=self.path) from error
 
-        return await asyncio.get_running_loop().run_in_executor(self._thread, transaction)
+        return await asyncio.get_running_loop().run_in_executor(self.thread, transaction)
 
     async def close(self) -> None:
         if self._connection:
-            await asyncio.get_running_loop().run_in_executor(self._thread, self._connection.close)
-        self._thread.shutdown()
+            await asyncio.get_running_loop().run_in_executor(self.thread, self._connection.close)
+        self.thread.shutdown()
 
 
 def _connect(path: str) -> sqlite3.Connection:

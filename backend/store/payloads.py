@@ -4,10 +4,10 @@ import asyncio
 import logging
 import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ..folders import open_private
+from .database import Database
 
 INLINE_LIMIT = 128 * 1024
 """The most characters of one diff, output or unknown update that the log holds."""
@@ -16,9 +16,9 @@ logger = logging.getLogger(__name__)
 
 
 class Payloads:
-    def __init__(self, folder: str) -> None:
-        self._folder = os.path.join(folder, "payloads")
-        self._thread = ThreadPoolExecutor(1, "payloads")  # One thread, so writes and reads keep their order.
+    def __init__(self, database: Database) -> None:
+        self._folder = os.path.join(os.path.dirname(database.path), "payloads")
+        self._thread = database.thread  # So that a file is whole before the event that names it is committed.
 
     def new_path(self, session_id: str) -> str:
         return os.path.join(self._folder, session_id, os.urandom(6).hex() + ".txt")
@@ -39,9 +39,6 @@ class Payloads:
 
     async def delete(self, session_id: str) -> None:
         await asyncio.wrap_future(self._thread.submit(shutil.rmtree, os.path.join(self._folder, session_id), True))
-
-    def close(self) -> None:
-        self._thread.shutdown()
 
 
 def _append(path: str, text: str) -> None:
