@@ -399,7 +399,7 @@ class Agent:
                 cancelled = self.sessions[message["params"]["sessionId"]].cancelled
                 cancelled.set() if method == "session/cancel" else cancelled.clear()
             if method is None:
-                replies[message["id"]].put(message)
+                replies.get(message["id"], queue.Queue()).put(message)
             elif "id" in message:
                 threading.Thread(target=self.answer, args=(message,), daemon=True).start()
         os._exit(0)
