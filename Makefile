@@ -9,10 +9,10 @@ demo: .venv/.program
 test: .venv/.test
 	$(BIN)/pytest -q -n auto
 
-# Needs Linux, root, npm and Node.js 22 or newer. See docs/testing.md.
+# Needs Linux, iproute2 and Node.js 22 or newer. See docs/testing.md.
 test-agents: .venv/.test
 	tests/real_agents/install
-	$(BIN)/pytest -q -m agents -n 2 tests/real_agents
+	tests/real_agents/offline $(BIN)/pytest -q -m agents -n 2 tests/real_agents
 
 check: .venv/.lint
 	$(BIN)/ruff check .
