@@ -1,0 +1,120 @@
+"""The ways in which a session comes to be on show: new, forked, imported, or there when the dashboard opens."""
+
+from ...backend.commands.front_ends import PrepareDemo
+from ...backend.commands.runtimes import ListRuntimes, RuntimeCheck
+from ...backend.commands.sessions import CreateSession, ListRemoteSessions, ShowSession
+from ...backend.commands.turns import PromptSession
+from ...backend.errors import Code, ForedeckError
+from ...backend.model.sessions import Choice, Session
+from ...backend.paths import is_within
+from ..launcher.opening import Opening
+from .desk import Desk
+from .forms import run_form
+
+_DEMO, _OTHER = "demo", "other"
+_LEFT_TO_THE_PALETTE: tuple[str, ...] = ("unanswered", "startup", "source", "no_wait")
+
+
+async def open_on(desk: Desk, opening: Opening) -> None:
+    """Never a session of another project: what is typed in the first moment would go to it unseen."""
+    if opening.agent:
+        await create(desk, CreateSession(agent=opening.agent, workspace=opening.workspace))
+    elif opening.session:
+        desk.show_new((await desk.call(ShowSession(session=opening.session, limit=0))).session)
+    else:
+        folder = workspace(desk)
+        here = (s for s in desk.sessions.values() if is_within(folder, s.workspace) and s.state != "stopped")
+        latest = max(here, key=lambda s: (len(s.workspace), s.active_at), default=None)
+        desk.show(latest and latest.id)
+
+
+def workspace(desk: Desk) -> str:
+    return desk.backend.caller.path(desk.window.opening.workspace or ".")
+
+
+async def create(desk: Desk, request: CreateSession) -> Session:
+    desk.show_new(session := await desk.call(request.model_copy(update={"no_wait": True})))
+    return session
+
+
+async def welcome(desk: Desk) -> str:
+    """For a pane with no session."""
+    key, runtimes = desk.keymap.name("new_session"), await _runtimes(desk)
+    if _has_agent(desk, runtimes):
+        return (
+            f"Type a message to start a session in this folder.\n\n{key} chooses its agent, model and approval first."
+        )
+    installs = "\n".join(runtime.install_command or "" for runtime in runtimes)
+    offer = f"{key} downloads one, or plays a demo that needs no account."
+    return f"No coding agent is installed yet.\n\n{offer}\n\nOr install one yourself:\n{installs}"
+
+
+async def new_session(desk: Desk) -> None:
+    runtimes, settings, session = await _runtimes(desk), desk.settings.current(), desk.session
+    agent = settings.default_agent or (session.agent if session else next((r.id for r in runtimes if r.available), ""))
+    if not _has_agent(desk, runtimes):
+        if not (agent := await desk.dialogs.choose("Choose a first agent", _first_choices(runtimes))):
+            return None
+        if agent == _DEMO:
+            return await _play_demo(desk)
+    given = {
+        "agent": None if agent == _OTHER else agent,
+        "workspace": _from_home(desk, session.workspace if session else workspace(desk)),
+        "approve": settings.approve,
+    }
+    fixed = dict.fromkeys(_LEFT_TO_THE_PALETTE)
+    return await run_form(desk, CreateSession, lambda r: create(desk, r), "New session", given=given, fixed=fixed)
+
+
+async def fork(desk: Desk) -> None:
+    session = desk.need_session()
+    await create(desk, CreateSession(startup="fork", source=session.id, approve=session.approve))
+
+
+async def import_session(desk: Desk) -> None:
+    agent, folder = (desk.session.agent, desk.session.workspace) if desk.session else (None, workspace(desk))
+    agents = [Choice(id=r.id, name=r.id, description=r.title) for r in await _runtimes(desk) if r.available]
+    if desk.session and all(choice.id != agent for choice in agents):
+        agents.insert(0, Choice(id=desk.session.agent, name=desk.session.runtime))
+    if len(agents) > 1 and not (agent := await desk.dialogs.choose("Import from", agents, agent)):
+        return
+    agent = agent or next((choice.id for choice in agents), None)
+    past = [s for s in (await desk.call(ListRemoteSessions(agent=agent, workspace=folder))).items if not s.session_id]
+    if not past:
+        raise ForedeckError(Code.SESSION_NOT_FOUND, f"The agent remembers no other session in {folder}.")
+    choices = [
+        Choice(id=s.id, name=s.title or s.id, description=(s.updated_at or "")[:16].replace("T", " ")) for s in past
+    ]
+    if source := await desk.dialogs.choose("Import a past session", choices):
+        await create(desk, CreateSession(agent=agent, workspace=folder, startup="load", source=source))
+
+
+async def _runtimes(desk: Desk) -> list[RuntimeCheck]:
+    return [runtime for runtime in (await desk.backend.call(ListRuntimes())).items if runtime.source != "bundled"]
+
+
+def _has_agent(desk: Desk, runtimes: list[RuntimeCheck]) -> bool:
+    has_own = desk.session is not None and desk.session.agent != _DEMO
+    return has_own or bool(desk.settings.current().default_agent) or any(runtime.available for runtime in runtimes)
+
+
+def _first_choices(runtimes: list[RuntimeCheck]) -> list[Choice]:
+    def how(runtime: RuntimeCheck) -> str:
+        return "Downloaded through npx, after a yes" if runtime.source == "npx" else "Needs Node.js first"
+
+    return [
+        Choice(id=_DEMO, name="Play the demo", description="A scripted agent; no account, no network"),
+        *(Choice(id=runtime.id, name=runtime.title, description=how(runtime)) for runtime in runtimes),
+        Choice(id=_OTHER, name="Another agent", description="Any command line that speaks ACP"),
+    ]
+
+
+async def _play_demo(desk: Desk) -> None:
+    demo = await desk.call(PrepareDemo())
+    session = await create(desk, CreateSession(agent=demo.agent, workspace=demo.workspace))
+    await desk.call(PromptSession(session=session.id, text=demo.prompt, no_wait=True))
+
+
+def _from_home(desk: Desk, folder: str) -> str:
+    home = desk.backend.caller.path("~")
+    return "~" + folder.removeprefix(home) if home != "/" and is_within(folder, home) else folder

@@ -1,0 +1,101 @@
+"""What has been written and not sent, and the prompts that were sent. Several windows may share the file."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from ...backend.errors import Code, ForedeckError
+from ...backend.files import take_lock, write_atomically
+from ...backend.folders import Folders
+from ...backend.model.base import Model
+
+FORMAT_VERSION = 1
+_REMEMBERED = 200
+
+
+class Written(Model):
+    format: int = FORMAT_VERSION
+    drafts: dict[str, str] = {}
+    """By session. The empty key is for a session that is yet to be made."""
+    history: list[tuple[str, str]] = []
+    """Each prompt, after its session."""
+
+    def with_drafts(self, drafts: dict[str, str]) -> "Written":
+        return self.model_copy(update={"drafts": {id: text for id, text in (self.drafts | drafts).items() if text}})
+
+    def with_prompts(self, prompts: list[tuple[str, str]]) -> "Written":
+        latest = {text: id for id, text in reversed([*self.history, *prompts])}
+        return self.model_copy(update={"history": [(id, text) for text, id in latest.items()][:_REMEMBERED][::-1]})
+
+    def without(self, is_gone: Callable[[str], bool]) -> "Written":
+        drafts = {id: text for id, text in self.drafts.items() if not (id and is_gone(id))}
+        return Written(drafts=drafts, history=[(id, text) for id, text in self.history if not (id and is_gone(id))])
+
+
+class WrittenFile:
+    def __init__(self, folders: Folders) -> None:
+        self.path = os.path.join(folders.state, "composer.json")
+
+    def read(self) -> Written:
+        try:
+            written = Written.model_validate_json(Path(self.path).read_bytes())
+        except FileNotFoundError:
+            return Written()
+        except ValidationError:
+            message = f"{self.path} is damaged, so drafts are not being saved. Move it aside."
+            raise ForedeckError(Code.CONFIG_INVALID, message, path=self.path) from None
+        if written.format != FORMAT_VERSION:
+            message = f"{self.path} is from a newer Foredeck, so drafts are not being saved."
+            raise ForedeckError(Code.STORE_TOO_NEW, message, path=self.path)
+        return written
+
+    def update(self, change: Callable[[Written], Written]) -> None:
+        if not (lock := take_lock(self.path + ".lock", patience=2)):
+            raise ForedeckError(Code.IO_FAILURE, f"Another process is holding {self.path}.", path=self.path)
+        with lock:
+            if (after := change(before := self.read())) != before:
+                write_atomically(self.path, after.model_dump_json().encode())
+
+
+class Drafts:
+    """This window's view of the file, and the changes that it has yet to save."""
+
+    def __init__(self, folders: Folders) -> None:
+        self.file = WrittenFile(folders)
+        self.written = Written()
+        self._drafts: dict[str, str] = {}
+        self._prompts: list[tuple[str, str]] = []
+        self._gone: set[str] = set()
+
+    def load(self, is_gone: Callable[[str], bool]) -> None:
+        self.written = self.file.read()
+        self.forget({id for id in (*self.written.drafts, *dict(self.written.history)) if id and is_gone(id)})
+
+    def get(self, session_id: str) -> str:
+        return self.written.drafts.get(session_id, "")
+
+    def put(self, session_id: str, text: str) -> None:
+        if text != self.get(session_id):
+            self._drafts[session_id] = text
+            self.written = self.written.with_drafts({session_id: text})
+
+    def remember(self, session_id: str, text: str) -> None:
+        self._prompts.append((session_id, text))
+        self.written = self.written.with_prompts([(session_id, text)])
+
+    def forget(self, session_ids: set[str]) -> None:
+        self._gone |= session_ids
+        self.written = self.written.without(session_ids.__contains__)
+
+    def saving(self) -> Callable[[], None]:
+        """What saves the changes so far. It may run in another thread."""
+        drafts, prompts, gone = self._drafts, self._prompts, self._gone
+        self._drafts, self._prompts, self._gone = {}, [], set()
+
+        def save() -> None:
+            if drafts or prompts or gone:
+                self.file.update(lambda old: old.with_drafts(drafts).with_prompts(prompts).without(gone.__contains__))
+
+        return save

@@ -1,0 +1,109 @@
+"""keys.toml, and the bindings that it can change."""
+
+import os
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from functools import cache
+from typing import Any, cast
+
+from textual.binding import Binding
+from textual.dom import DOMNode
+from textual.keys import KEY_NAME_REPLACEMENTS, Keys, key_to_character
+
+from ...backend.config.toml_file import TomlFile, plain_key
+from ...backend.errors import Code, ForedeckError
+from ...widgets.bars import Hint, key_name
+from .actions import UNBOUND
+
+_MODIFIERS = ("alt", "ctrl", "meta", "shift", "super")
+_NAMED = {key.value for key in Keys} | set(KEY_NAME_REPLACEMENTS.values())
+_SPELLINGS = {"esc": "escape", "return": "enter", "del": "delete", "pgup": "pageup", "pgdn": "pagedown"}
+
+
+@cache
+def sections() -> dict[str, list[Binding]]:
+    """Every binding that has an id, by where it works."""
+    from ...widgets.composer import Composer
+    from ...widgets.lists import QueueList
+    from ...widgets.proposal_card import ProposalCard
+    from ...widgets.rows import RowList
+    from ...widgets.transcript.pager import Pager
+    from ...widgets.transcript.view import TranscriptView
+    from .frame import Frame
+    from .sidebar import Sidebar
+    from .window import Window
+
+    places: dict[str, tuple[type[DOMNode], ...]] = {
+        "Anywhere": (Frame, Window),
+        "Composer": (Composer,),
+        "Proposal": (ProposalCard,),
+        "Transcript": (TranscriptView,),
+        "Transcript or proposal": (Pager,),
+        "Session list": (Sidebar,),
+        "Queue": (QueueList,),
+        "Any list": (RowList,),
+    }
+    return {place: [binding for node in nodes for binding in _own_bindings(node)] for place, nodes in places.items()}
+
+
+def _own_bindings(node: type) -> list[Binding]:
+    return [binding for binding in vars(node).get("BINDINGS", ()) if isinstance(binding, Binding) and binding.id]
+
+
+class Keymap:
+    def __init__(self, config_dir: str) -> None:
+        self.file = TomlFile(os.path.join(config_dir, "keys.toml"), self._interpret)
+        self.chosen: Mapping[str, str] = {}
+        self._usual = {str(binding.id): binding.key for bindings in sections().values() for binding in bindings}
+
+    def keys(self, id: str) -> list[str]:
+        return [key for key in self.chosen.get(id, self._usual[id]).split(",") if not key.startswith(UNBOUND)]
+
+    def name(self, id: str) -> str:
+        """How to do it, for a sentence."""
+        return next(map(key_name, self.keys(id)), "The palette")
+
+    def hint(self, id: str, label: str, tone: str = "quiet") -> Hint | None:
+        return next((Hint(key, label, tone) for key in self.keys(id)), None)
+
+    def _interpret(self, data: dict[str, Any]) -> dict[str, str]:
+        chosen: dict[str, str] = {}
+        for id, value in _flat(data):
+            if id not in self._usual:
+                near = "".join(f" Did you mean {name}?" for name in get_close_matches(id, self._usual, 1))
+                raise self._invalid(f"there is no action {id}.{near}")
+            keys = cast("list[object]", value) if isinstance(value, list) else [value]
+            if not all(isinstance(key, str) for key in keys):
+                raise self._invalid(f'{id} takes a key such as "ctrl+g", or a list of keys.')
+            typed = (part for key in keys for part in (["comma"] if key == "," else str(key).split(",")))
+            chosen[id] = ",".join(self._key(id, key.strip()) for key in typed if key.strip()) or f"{UNBOUND}_{id}"
+        self._check_clashes(chosen)
+        return chosen
+
+    def _key(self, id: str, typed: str) -> str:
+        if len(typed) == 1:
+            return next(iter(Binding.make_bindings([(typed, "")]))).key
+        *modifiers, key = typed.lower().replace(" ", "").replace("control", "ctrl").split("+")
+        key = _SPELLINGS.get(key, key)
+        if not set(modifiers) <= set(_MODIFIERS) or not (key in _NAMED or key_to_character(key)):
+            raise self._invalid(f"{id}: {typed} is not a key.")
+        return "+".join([*sorted(modifiers), self._key(id, key) if len(key) == 1 else key])
+
+    def _check_clashes(self, chosen: Mapping[str, str]) -> None:
+        for bindings in sections().values():
+            owners: dict[str, str] = {}
+            for id in (str(binding.id) for binding in bindings):
+                for key in chosen.get(id, self._usual[id]).split(","):
+                    if (owner := owners.setdefault(key, id)) != id and chosen.keys() & {id, owner}:
+                        raise self._invalid(f"{key} is the key of both {owner} and {id}.")
+
+    def _invalid(self, reason: str) -> ForedeckError:
+        return ForedeckError(Code.CONFIG_INVALID, f"{self.file.path}: {reason}", path=self.file.path)
+
+
+def _flat(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flat(cast("dict[str, object]", value), f"{prefix}{plain_key(key)}.")
+        else:
+            yield prefix + plain_key(key), value

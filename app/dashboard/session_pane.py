@@ -1,0 +1,101 @@
+"""One session's transcript, with what it is and what it has used in the border."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from ...backend.commands.sessions import MarkRead
+from ...backend.errors import ForedeckError
+from ...backend.model.events import BlockEvent, Event
+from ...backend.model.safe_text import one_line
+from ...backend.model.sessions import Session
+from ...backend.model.views import Transcript
+from ...widgets.drawing.wording import meters, session_badge
+from ...widgets.transcript.view import TranscriptView
+from .desk import Desk
+
+_ALLOWS = {"none": "asks always", "reads": "", "edits": "allows edits", "all": "allows all"}
+
+
+class SessionPane(Vertical):
+    def __init__(self, desk: Desk, side: int) -> None:
+        super().__init__()
+        self.view = TranscriptView(desk.window.palette)
+        self.welcome = ""
+        """What it says when there is no session."""
+        self._desk = desk
+        self._side = side
+        self._shown: tuple[Transcript | None, str] = (None, "")
+        self._border: tuple[Text, Text] | None = None
+        self._pending: set[tuple[str, str]] = set()
+
+    def compose(self) -> ComposeResult:
+        yield self.view
+
+    def redraw(self, news: list[Event]) -> None:
+        desk = self._desk
+        self.display = self._side < len(desk.sides)
+        self.set_class(len(desk.sides) > 1 and desk.side == self._side, "-addressed")
+        session = desk.sessions.get(desk.sides[self._side] or "") if self.display else None
+        transcript = session and desk.feed.transcripts.get(session.id)
+        empty = self.welcome if not session else f"{session.runtime} works in {session.workspace}" if transcript else ""
+        if (transcript, empty) != self._shown:
+            self._shown = (transcript, empty)
+            self.view.show(transcript, one_line(empty) if session else empty)
+        elif session and (ids := {e.block for e in news if e.session_id == session.id and isinstance(e, BlockEvent)}):
+            self.view.changed(ids)
+        self._draw_border(session)
+        if session and not desk.lost:
+            self._catch_up(session, transcript)
+
+    def on_descendant_focus(self) -> None:
+        if self._side < len(self._desk.sides):
+            self._desk.show(self._desk.sides[self._side])
+
+    def on_transcript_view_wants_earlier(self) -> None:
+        async def fetch(transcript: Transcript) -> None:
+            await self._desk.feed.earlier(transcript)
+            if transcript is self._shown[0]:
+                self.view.prepended()
+
+        if transcript := self._shown[0]:
+            self._once("earlier", transcript.session_id, lambda: fetch(transcript))
+
+    def _catch_up(self, session: Session, transcript: Transcript | None) -> None:
+        desk, window = self._desk, self._desk.window
+        is_browsing = desk.frame.sessions_tab.has_class("-browsing")
+        if not transcript:
+            self._once("open", session.id, lambda: desk.feed.open(session.id))
+        elif session.unread and window.app_focus and desk.frame.sessions_tab.display and not is_browsing:
+            self._once("read", session.id, lambda: desk.backend.call(MarkRead(session=session.id)))
+
+    def _once(self, what: str, session_id: str, work: Callable[[], Awaitable[object]]) -> None:
+        """Not again while it is under way. After a failure the next redraw tries again."""
+
+        async def attempt() -> None:
+            with suppress(ForedeckError):
+                await work()
+                self._desk.changed()
+            self._pending.discard((what, session_id))
+
+        if (what, session_id) not in self._pending:
+            self._pending.add((what, session_id))
+            self.run_worker(attempt)
+
+    def _draw_border(self, session: Session | None) -> None:
+        title, status, palette = Text(), Text(), self._desk.window.palette
+        if session:
+            runtime = session.runtime if session.runtime != session.label else None
+            about = filter(None, (runtime, session.model, session.mode, _ALLOWS[session.approve]))
+            name = Text(one_line(session.label), "bold")
+            name.truncate(max(self.size.width // 2, 24), overflow="ellipsis")
+            title = Text.assemble(name, *((f" · {one_line(fact)}", palette.style("quiet")) for fact in about))
+            badge = session_badge(session)
+            used = ((f" · {one_line(meter)}", palette.style("quiet")) for meter in meters(session))
+            status = Text.assemble((f"{badge.mark} {badge.word}", palette.style(badge.tone)), *used)
+        if (title, status) != self._border:
+            self._border = (title, status)
+            self.view.border_title, self.view.border_subtitle = title or None, status or None

@@ -1,0 +1,78 @@
+"""Everything above the composer: transcripts, the proposal that waits, the queue, and what has gone wrong."""
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from ...backend.commands.turns import DropQueued, EditQueued
+from ...backend.errors import ForedeckError
+from ...backend.model.events import Event
+from ...widgets.bars import Banner
+from ...widgets.drawing.wording import session_badge
+from ...widgets.lists import QueueList
+from ...widgets.rows import RowList
+from .answering import Answering
+from .desk import Desk
+from .managing import REMEDIES
+from .session_pane import SessionPane
+
+_KEPT_TRANSCRIPTS = 12
+
+
+class Stage(Vertical):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.panes = (SessionPane(desk, 0), SessionPane(desk, 1))
+        self.answering = Answering(desk, retreat=desk.frame.composer)
+        self.queue = QueueList(desk.window.palette)
+        self.trouble = Banner(desk.window.palette)
+
+    @property
+    def pane(self) -> SessionPane:
+        return self.panes[self._desk.side]
+
+    def compose(self) -> ComposeResult:
+        yield from (Horizontal(*self.panes, id="panes"), self.answering, self.queue, self.trouble)
+
+    def redraw(self, news: list[Event]) -> None:
+        desk, session = self._desk, self._desk.session
+        for pane in self.panes:
+            pane.redraw(news)
+        waiting = desk.proposals(session.id) if session else []
+        self.answering.show(waiting[0] if waiting else None, len(waiting))
+        queued = session.queue if session and session.state != "starting" else []
+        if self.queue.has_focus and not queued:
+            desk.frame.set_focus(desk.frame.composer)
+        self.queue.show(queued)
+        if session and (remedy := REMEDIES.get(session.state)):
+            badge = session_badge(session)
+            text = f"{badge.mark} {remedy.trouble.format(session.runtime)}"
+            self.trouble.show(text, badge.tone, desk.keymap.hint("remedy", remedy.label))
+        else:
+            self.trouble.show()
+        for session_id in list(desk.feed.transcripts)[:-_KEPT_TRANSCRIPTS]:
+            if session_id not in desk.sides:
+                desk.feed.close(session_id)
+
+    @on(RowList.Chosen, "QueueList")
+    def _edit_queued(self, message: RowList.Chosen) -> None:
+        desk, prompt, session = self._desk, self.queue.prompts.get(message.key), self._desk.session
+
+        async def edit() -> None:
+            if (
+                prompt
+                and session
+                and (text := await desk.dialogs.ask_text("Queued prompt", prompt.text, multiline=True))
+            ):
+                try:
+                    await desk.call(EditQueued(turn=prompt.id, text=text, session=session.id))
+                except ForedeckError:  # Its turn has begun meanwhile.
+                    desk.frame.composer.keep(text)
+                    raise
+
+        desk.run(edit)
+
+    def on_queue_list_dropped(self, message: QueueList.Dropped) -> None:
+        dropping = DropQueued(turn=message.prompt.id, session=self._desk.place.session)
+        self._desk.run(lambda: self._desk.call(dropping))

@@ -1,0 +1,76 @@
+"""The top bar, the banner under it, and the keys at the bottom."""
+
+from collections import Counter
+
+from ...backend.model.events import Event
+from ...widgets.bars import Hint
+from ...widgets.drawing.wording import money, session_badge
+from .desk import Desk
+from .managing import is_in_turn
+from .navigation import Navigation
+
+
+class Status:
+    def __init__(self, desk: Desk, navigation: Navigation) -> None:
+        self._desk = desk
+        self._navigation = navigation
+        self._hinted_for: object = None
+
+    def redraw(self, news: list[Event]) -> None:
+        desk, frame, hint = self._desk, self._desk.frame, self._desk.keymap.hint
+        waiting = len(desk.proposals())
+        tabs = (hint("sessions_tab", "Sessions"), hint("inbox_tab", f"Inbox {waiting}" if waiting else "Inbox"))
+        badges = Counter(map(session_badge, desk.sessions.values()))
+        tones = ("attention", "bad", "good", "busy")
+        counts = [
+            (f"{b.mark} {n} {b.word}", b.tone) for tone in tones for b, n in sorted(badges.items()) if b.tone == tone
+        ]
+        spent = " + ".join(money(cost, currency) for currency, cost in desk.feed.overview.spent_today.items() if cost)
+        facts = counts + [(f"{spent} today", "quiet")] * bool(spent)
+        frame.top_bar.show([tab for tab in tabs if tab], int(not frame.sessions_tab.display), facts)
+        if desk.lost and desk.lost.details.get("stopped"):
+            frame.alarm.show("✗ The daemon has been stopped. Nothing is lost.", "bad", hint("remedy", "start it"))
+        elif desk.lost:
+            frame.alarm.show(f"✗ Reconnecting; nothing is lost. {desk.lost.message}", "bad")
+        elif desk.dialogs.held:
+            frame.alarm.show(f"! {desk.dialogs.held[0][0]}", "attention", hint("next_waiting", "open"))
+        else:
+            frame.alarm.show()
+        self._show_keys(waiting)
+
+    def _show_keys(self, waiting: int) -> None:
+        desk, frame, hint, session = self._desk, self._desk.frame, self._desk.keymap.hint, self._desk.session
+        busy, steers = bool(session and is_in_turn(session)), bool(session and session.can_steer)
+        focused, navigation = frame.focused, self._navigation
+        state = (focused, waiting, busy, steers, len(desk.sides), frame.maximized, frame.size, desk.keymap.chosen)
+        if state == self._hinted_for:
+            return
+        self._hinted_for = state
+        if focused is frame.composer:
+            own = [
+                hint("interrupt", "cancel") if busy else None,
+                hint("composer.steer", "steer") if busy and steers else None,
+                hint("session_list", "sessions") if frame.has_class("-narrow") else None,
+            ]
+        elif focused is navigation.sidebar.list:
+            named = ("filter", "rename", "split", "fork", "stop", "delete", "import")
+            own = [hint("list.open", "open"), *(hint(f"sessions.{id}", id) for id in named)]
+        else:
+            active = (each for each in frame.active_bindings.values() if each.node is focused and each.binding.show)
+            shown = {each.binding.id: each.binding.description.lower() for each in active if each.binding.id}
+            own = [] if focused in navigation.cards else [hint(id, label) for id, label in shown.items()]
+            own.append(hint("back", "back"))
+        hints: list[Hint | None] = [
+            hint("next_waiting", f"{waiting} waiting", "attention") if waiting else None,
+            hint("zoom", "restore") if frame.maximized else None,
+            *own,
+            hint("other_side", "other side") if len(desk.sides) > 1 else None,
+            None if waiting else hint("next_waiting", "next waiting"),
+            hint("new_session", "new session"),
+            hint("palette", "commands"),
+            hint("composer.newline", "new line") if focused is frame.composer else None,
+            hint("session_list", "sessions") if focused is frame.composer and not frame.has_class("-narrow") else None,
+            hint("quit", "quit"),
+            hint("help", "help"),
+        ]
+        frame.key_bar.show([each for each in hints if each])

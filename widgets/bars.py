@@ -1,0 +1,119 @@
+"""The one-row strips around the panes: tabs at the top, keys at the bottom, and banners."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.content import Content
+from textual.keys import key_to_character
+from textual.message import Message
+from textual.widget import Widget
+
+from ..backend.model.safe_text import one_line
+from ..themes.palette import Palette
+from .rows import spread
+
+
+class Hint(NamedTuple):
+    """A key, and what it does. A click on it presses the key."""
+
+    key: str
+    label: str
+    tone: str = "quiet"
+
+
+def key_name(key: str) -> str:
+    """As it is on the keyboard: `/`, not `slash`."""
+    character = key_to_character(key)
+    return character if character and character.isprintable() and character != " " else key.replace("escape", "esc")
+
+
+class Bar(Widget):
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "Bar { height: 1; padding: 0 1; text-wrap: nowrap; }"
+
+    @dataclass
+    class Pressed(Message):
+        key: str
+
+    def __init__(self, palette: Palette, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.palette = palette
+        self._shown: object = None
+
+    def line(self, width: int) -> Text:
+        raise NotImplementedError
+
+    def render(self) -> Content:
+        return Content.from_rich_text(self.line(self.size.width), self.app.console)  # pyright: ignore[reportUnknownMemberType]
+
+    def on_click(self, event: events.Click) -> None:
+        if key := event.style.meta.get("key"):
+            self.post_message(self.Pressed(key))
+
+    def _repaint_for(self, *shown: object) -> None:
+        if shown != self._shown:
+            self._shown = shown
+            self.refresh()
+
+    def _hint(self, hint: Hint, style: str = "") -> Text:
+        text = Text.assemble(key_name(hint.key), " ", (one_line(hint.label), style or self.palette.style(hint.tone)))
+        text.stylize(Style(meta={"key": hint.key}))
+        return text
+
+
+class TopBar(Bar):
+    _tabs: Sequence[Hint] = ()
+    _active = 0
+    _facts: Sequence[tuple[str, str]] = ()
+
+    def show(self, tabs: Sequence[Hint], active: int, facts: Sequence[tuple[str, str]]) -> None:
+        """`facts` are texts with their tones. The last ones go when there is no room."""
+        self._tabs, self._active, self._facts = tabs, active, facts
+        self._repaint_for(tabs, active, facts)
+
+    def line(self, width: int) -> Text:
+        left = Text.assemble(("foredeck", f"bold {self.palette.style('accent')}"))
+        for place, tab in enumerate(self._tabs):
+            left += Text("   ") + self._hint(tab, "bold underline" * (place == self._active))
+        facts = [Text(one_line(text), self.palette.style(tone)) for text, tone in self._facts]
+        while facts and left.cell_len + sum(fact.cell_len + 2 for fact in facts) > width:
+            facts.pop()
+        return spread(left, Text("  ").join(facts), width)
+
+
+class KeyBar(Bar):
+    _hints: Sequence[Hint] = ()
+
+    def show(self, hints: Sequence[Hint]) -> None:
+        """As many as fit, from the first on. The last one always shows."""
+        self._hints = hints
+        self._repaint_for(hints)
+
+    def line(self, width: int) -> Text:
+        hints = [self._hint(hint) for hint in self._hints]
+        while len(hints) > 1 and sum(hint.cell_len + 3 for hint in hints) - 3 > width:
+            del hints[-2]
+        return Text("   ").join(hints)
+
+
+class Banner(Bar):
+    """What is wrong, and the key that puts it right."""
+
+    DEFAULT_CSS = "Banner { display: none; }"
+
+    text = ""
+    _tone = "bad"
+    _remedy: Hint | None = None
+
+    def show(self, text: str = "", tone: str = "bad", remedy: Hint | None = None) -> None:
+        self.text, self._tone, self._remedy = text, tone, remedy
+        self.display = bool(text)
+        self._repaint_for(text, tone, remedy)
+
+    def line(self, width: int) -> Text:
+        remedy = self._hint(self._remedy, "bold") if self._remedy else Text()
+        return spread(Text(one_line(self.text), self.palette.style(self._tone)), remedy, width)
