@@ -67,6 +67,17 @@ _EXIT_CODES = {
 }
 
 
+EXIT_MEANINGS = {
+    "0": "Success, or help.",
+    "1": "Failure: the agent crashed or reported an error, a conflict, I/O.",
+    "2": "Usage or validation.",
+    "3": "The turn was blocked: no one was there to answer a proposal.",
+    "4": "The agent needs a login.",
+    "124": "Timed out.",
+    "130": "Cancelled.",
+}
+
+
 def exit_code(code: Code) -> int:
     return _EXIT_CODES.get(code, 1)
 

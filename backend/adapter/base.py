@@ -1,6 +1,8 @@
 """What every front end talks to."""
 
+import os
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, Self
 
 from ..caller import Caller
@@ -41,25 +43,23 @@ class Backend(ABC):
         try:
             if command.spec.runs == "store":
                 return await self._at_store(command, on_events)
-            from ..handlers.housekeeping import Here, in_caller
+            from ..handlers import here
 
-            return await in_caller.dispatch(command, self._identified(), Here(self.folders, self.caller))
+            return await here.handle(command, self.folders, self._identified(command))
         except BrokenPipeError:
             raise
         except OSError as error:
             raise ForedeckError.of(error) from error
 
-    def _identified(self) -> Caller:
+    def _identified(self, command: AnyCommand) -> Caller:
         """The caller, for a command that the daemon never sees: an agent must not get round it by that route."""
+        if command.spec.agents or self.caller.is_agent:
+            return self.caller
+        from ..daemon.peers import runs_for_agent
         from ..daemon.start import is_listening, recorded_pid
 
-        if not (daemon := is_listening(self.folders) and recorded_pid(self.folders)):
-            return self.caller
-        import os
-
-        from ..processes.family import descends_from
-
-        return Caller(self.caller.cwd, self.caller.env, self.caller.is_agent or descends_from(os.getpid(), daemon))
+        daemon = recorded_pid(self.folders) if is_listening(self.folders) else None
+        return replace(self.caller, descends_from_agent=runs_for_agent(os.getpid(), daemon, self.folders))
 
     @abstractmethod
     async def _at_store(self, command: AnyCommand, on_events: OnEvents | None) -> Any: ...

@@ -1,6 +1,7 @@
 """How a command is declared. Flags, help, completion, slash commands and HTTP routes are all derived from this."""
 
 import inspect
+import json
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar, get_args, get_origin
@@ -36,6 +37,11 @@ class Spec:
     hidden: bool = False
     """For front ends; left out of help and completion."""
 
+    @property
+    def destructive(self) -> bool:
+        """Whether it discards something of the user's. A command that does is named with one of these verbs."""
+        return self.path.rpartition(" ")[2] in ("delete", "remove", "drop", "uninstall")
+
 
 @dataclass(frozen=True)
 class Flag:
@@ -48,6 +54,10 @@ class Flag:
     """Where the flag cannot have the field's name."""
     letter: str | None = None
     """A short form, such as `-f`."""
+    value: str | None = None
+    """What help calls its value, where its type does not say enough."""
+    from_context: bool = False
+    """Whether the Active Context fills it in."""
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
         return {**handler(schema), "description": self.help}
@@ -67,7 +77,7 @@ R = TypeVar("R", bound=Model)
 class Command(Model, Generic[R]):
     """A request whose result is an `R`. The docstring of a subclass is its help: a summary line, then the rest."""
 
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
     spec: ClassVar[Spec]
 
     @classmethod
@@ -144,19 +154,37 @@ def parameters(command: type[Model]) -> tuple[Parameter, ...]:
 
 def build(command: type[T], fields: dict[str, Any]) -> T:
     """A request from untyped values, or an error that names the field. It never repeats a value: one may be secret."""
+    offered = {parameter.name: parameter for parameter in parameters(command)}
+    spec: Spec | None = getattr(command, "spec", None)
+    suggestion = f"foredeck {spec.path} --help" if spec else "foredeck --help"
+
+    def refusal(name: str, why: str) -> ForedeckError:
+        label = offered[name].label if name in offered else name
+        message = f"{label}: {why}." if name in command.model_fields else f"There is no field named {name!r}."
+        return ForedeckError(Code.VALIDATION, message, field=name, suggested_command=suggestion)
+
+    for name, value in fields.items():
+        if not is_text(name + (written := json.dumps(value, ensure_ascii=False, default=str))):
+            raise refusal(name.encode(errors="replace").decode(), "It is not UTF-8 text")
+        if "\\u0000" in written and name in offered and offered[name].marker.complete in ("path", "agent"):
+            raise refusal(name, "It cannot hold a NUL character")
     try:
         return command.model_validate(fields)
     except ValidationError as invalid:
         problem = invalid.errors()[0]
     name = str(problem["loc"][0]) if problem["loc"] else ""
-    parameter = next((parameter for parameter in parameters(command) if parameter.name == name), None)
-    suggestion = f"foredeck {command.spec.path} --help" if issubclass(command, Command) else "foredeck --help"
-    if parameter and problem["type"] == "missing":
+    if not (parameter := offered.get(name)):
+        raise refusal(name, problem["msg"])
+    if problem["type"] == "missing":
         hint = parameter.marker.help
         message = f"{parameter.label} is needed. {hint}"
         raise ForedeckError(Code.MISSING_INPUT, message, field=name, hint=hint, suggested_command=suggestion)
-    message = f"{parameter.label}: {problem['msg']}." if parameter else f"There is no field named {name!r}."
-    raise ForedeckError(Code.VALIDATION, message, field=name, suggested_command=suggestion)
+    raise refusal(name, f"It must be {parameter.marker.value}" if parameter.marker.value else problem["msg"])
+
+
+def is_text(value: str) -> bool:
+    """Bytes that are not UTF-8 reach Python as lone surrogates, which could be neither stored nor sent on."""
+    return value.isascii() or value == value.encode(errors="replace").decode()
 
 
 class Paging(Model):
@@ -178,11 +206,18 @@ class Done(Model):
 
 
 SESSION_IN_USE = Flag(
-    "A session's id or name. By default the one in use, else the workspace's only live one.", "session"
+    "A session's id or name. By default the one in use, else the workspace's only live one.",
+    "session",
+    from_context=True,
 )
 """An interactive front end fills this in with the session on its screen."""
 SessionFlag = Annotated[str | None, SESSION_IN_USE]
-AgentFlag = Annotated[str | None, Flag("A runtime's name, or the command line of any ACP agent.", "agent")]
-WorkspaceFlag = Annotated[str | None, Flag("The folder that the agent works in. By default the current one.", "path")]
+AgentFlag = Annotated[
+    str | None, Flag("A runtime's name, or the command line of any ACP agent.", "agent", from_context=True)
+]
+WorkspaceFlag = Annotated[
+    str | None, Flag("The folder that the agent works in. By default the current one.", "path", from_context=True)
+]
 DownloadFlag = Annotated[bool, Flag("Allow a missing runtime to be downloaded through npx.")]
 TimeoutFlag = Annotated[float | None, Flag("Give up after this many seconds, with exit code 124."), Field(gt=0)]
+Selector = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_.-]*=[^\n]*$")]

@@ -3,7 +3,7 @@
 from types import ModuleType
 from typing import cast
 
-from . import daemon, front_ends, proposals, runtimes, sessions, settings, turns, watch
+from . import context, daemon, discovery, front_ends, proposals, runtimes, sessions, settings, turns, watch
 from .base import AnyCommand, Command
 
 GROUPS = {
@@ -17,6 +17,7 @@ GROUPS = {
     "events": "Follow the event log.",
     "state": "Take a snapshot of everything.",
     "runtime": "See which agent programs are installed.",
+    "context": "Set what this project uses when no flag says.",
     "settings": "Read and change settings.",
     "daemon": "Manage the process that keeps sessions alive.",
 }
@@ -28,9 +29,14 @@ def _declared(*modules: ModuleType) -> dict[str, type[AnyCommand]]:
     return {command.spec.path: command for command in classes if "spec" in vars(command)}
 
 
-COMMANDS = _declared(front_ends, turns, sessions, proposals, watch, runtimes, settings, daemon)
+COMMANDS = _declared(front_ends, turns, sessions, proposals, watch, runtimes, context, settings, daemon, discovery)
 LISTED = {path: command for path, command in COMMANDS.items() if not command.spec.hidden}
 SHORT_FORMS = {command.spec.short: command for command in COMMANDS.values() if command.spec.short}
+
+
+def under(path: str) -> list[type[AnyCommand]]:
+    """The command of that path, or each listed command of that group."""
+    return [COMMANDS[path]] if path in COMMANDS else [LISTED[name] for name in LISTED if name.startswith(f"{path} ")]
 
 
 def children(group: str) -> dict[str, str]:

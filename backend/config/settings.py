@@ -12,7 +12,7 @@ from .toml_file import TomlFile, lower_case
 
 class SettingsFile(TomlFile[Settings]):
     def __init__(self, folders: Folders) -> None:
-        super().__init__(os.path.join(folders.config, "settings.toml"), _interpret)
+        super().__init__(os.path.join(folders.config, "settings.toml"), interpret)
         self._last_good = Settings()
 
     def current(self) -> Settings:
@@ -22,5 +22,5 @@ class SettingsFile(TomlFile[Settings]):
         return self._last_good
 
 
-def _interpret(data: dict[str, Any]) -> Settings:
+def interpret(data: dict[str, Any]) -> Settings:
     return Settings.model_validate(lower_case(data, "approve", "notify", "editing_mode"))

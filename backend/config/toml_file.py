@@ -41,15 +41,15 @@ class TomlFile(Generic[T]):
         with lock:
             text = self._text()
             self._check_format(self._load(text))
-            document = tomlkit.parse(text or f"format = {FORMAT_VERSION}\n")
-            yield document
-            edited = document.as_string()
-            self._parse(edited)
-            write_atomically(self.path, edited.encode())
+            before = text.replace("\r\n", "\n") or f"format = {FORMAT_VERSION}\n"
+            yield (document := tomlkit.parse(before))
+            if (after := document.as_string()) != before:
+                self._parse(after)
+                write_atomically(self.path, (after.replace("\n", "\r\n") if "\r\n" in text else after).encode())
 
     def _text(self) -> str:
         try:
-            return Path(self.path).read_text(encoding="utf-8-sig")
+            return Path(self.path).read_bytes().decode("utf-8-sig")
         except FileNotFoundError:
             return ""
         except UnicodeDecodeError:
@@ -62,7 +62,10 @@ class TomlFile(Generic[T]):
             raise self._invalid(str(error)) from None
 
     def _check_format(self, data: dict[str, Any]) -> dict[str, Any]:
-        if (version := data.pop("format", FORMAT_VERSION)) != FORMAT_VERSION:
+        version = data.pop(next((key for key in data if key.lower() == "format"), "format"), FORMAT_VERSION)
+        if type(version) is not int or version < 1:
+            raise self._invalid(f"format is the version of the file, and should be {FORMAT_VERSION}")
+        if version > FORMAT_VERSION:
             message = f"{self.path} has format {version}, and this Foredeck reads {FORMAT_VERSION}. Upgrade Foredeck."
             raise ForedeckError(Code.STORE_TOO_NEW, message, path=self.path)
         return data
@@ -75,6 +78,8 @@ class TomlFile(Generic[T]):
             where = ".".join(str(part + 1 if isinstance(part, int) else part) for part in problem["loc"])
             reason = "there is no such key" if problem["type"] == "extra_forbidden" else problem["msg"]
             raise self._invalid(f"{where}: {reason}") from None
+        except ValueError as error:
+            raise self._invalid(str(error)) from None
 
     def _invalid(self, reason: str) -> ForedeckError:
         return ForedeckError(Code.CONFIG_INVALID, f"{self.path}: {reason}", path=self.path)
@@ -90,4 +95,7 @@ def lower_case(table: Any, *words: str) -> Any:
         return table
     items: dict[str, Any] = table  # pyright: ignore[reportUnknownVariableType]
     lowered = {plain_key(key): value for key, value in items.items()}
+    if len(lowered) < len(items):
+        twice = next(key for key in lowered if sum(plain_key(written) == key for written in items) > 1)
+        raise ValueError(f"{twice} is set twice")
     return {key: value.lower() if key in words and isinstance(value, str) else value for key, value in lowered.items()}

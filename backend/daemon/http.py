@@ -1,18 +1,20 @@
-"""HTTP on the daemon's socket, through uvicorn: requests that know their peer, and replies that stream."""
+"""HTTP on the daemon's sockets, through uvicorn: requests that know their peer, and replies that stream."""
 
 import asyncio
+import json
 import socket
-import struct
-import sys
 from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Generator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 
 import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
+from ..commands import envelope
+from ..errors import ForedeckError
+from .peers import Address, unix_peer
+
 MAX_REQUEST = 128 * 1024 * 1024
-_SOL_LOCAL, _LOCAL_PEERPID = 0, 2  # macOS
 
 
 class Exchange:
@@ -24,7 +26,9 @@ class Exchange:
         self.method: str = scope["method"]
         self.path: list[str] = scope["path"].strip("/").split("/")
         self.headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
-        self.peer_pid: int = scope["client"][1]
+        self.client: Address = scope["client"]
+        """On a Unix socket, the port is the peer's pid."""
+        self.server: Address = scope["server"]
         self._receive = receive
         self._send = send
 
@@ -45,6 +49,10 @@ class Exchange:
     async def write(self, data: bytes) -> None:
         await self._send({"type": "http.response.body", "body": data, "more_body": True})
 
+    async def refuse(self, status: int, error: ForedeckError) -> None:
+        await self.begin(status)
+        await self.write(json.dumps(envelope.failure(error)).encode() + b"\n")
+
     async def end(self) -> None:
         await self._send({"type": "http.response.body"})
 
@@ -64,12 +72,9 @@ class Exchange:
 class _Protocol(H11Protocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
         super().connection_made(transport)
-        peer: socket.socket = transport.get_extra_info("socket")
-        if sys.platform == "linux":
-            (pid, _, _) = struct.unpack("3i", peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
-        else:
-            pid = peer.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID)
-        self.client = ("pid", pid)
+        connection: socket.socket = transport.get_extra_info("socket")
+        if connection.family == socket.AF_UNIX:
+            self.client = ("pid", unix_peer(connection))
 
 
 class _Server(uvicorn.Server):
@@ -91,8 +96,9 @@ class _Server(uvicorn.Server):
 async def serving(listener: socket.socket, route: Callable[[Exchange], Awaitable[None]]) -> AsyncGenerator[None]:
     async def app(scope: Any, receive: Any, send: Any) -> None:
         exchange = Exchange(scope, receive, send)
-        await route(exchange)
-        await exchange.end()
+        with suppress(asyncio.CancelledError):  # At shutdown, for a client that has stopped reading.
+            await route(exchange)
+            await exchange.end()
 
     config = uvicorn.Config(
         app,

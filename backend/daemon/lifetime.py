@@ -5,19 +5,27 @@ import os
 import time
 from collections.abc import Generator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from ..build import build_id
 from ..commands.daemon import DaemonStatus
 from ..model.base import now
 from ..sessions.registry import Sessions
 from ..sessions.surroundings import Surroundings
+from .runtime_files import TOKEN
 from .start import log_path
+
+if TYPE_CHECKING:
+    from .tcp import TcpListener
 
 
 class Lifetime:
     def __init__(self, around: Surroundings, sessions: Sessions) -> None:
         self.build = build_id()
         self.leaving = asyncio.Event()
+        self.tcp: TcpListener | None = None
+        """Only a daemon has one, open or not."""
+        self.supervised = False
         self._around = around
         self._sessions = sessions
         self._started_at = now()
@@ -34,7 +42,7 @@ class Lifetime:
             self._used_at = time.monotonic()
 
     def status(self) -> DaemonStatus:
-        folders = self._around.folders
+        folders, tcp = self._around.folders, self.tcp and self.tcp.address
         return DaemonStatus(
             running=True,
             socket=folders.socket,
@@ -45,11 +53,18 @@ class Lifetime:
             started_at=self._started_at,
             agents=len(self._sessions.active()),
             busy=[session.record.label for session in self._sessions.by_id.values() if session.is_needed],
+            tcp=tcp,
+            token_file=tcp and folders.daemon_file(TOKEN),
         )
 
     @property
     def is_replaceable(self) -> bool:
-        """No one has asked for a restart, so even an idle agent that could not resume is a reason to stay."""
+        """No one has asked for a restart, so even an idle agent that could not resume is a reason to stay.
+
+        So is a service manager, and so is a TCP listener, whose clients could not start another daemon.
+        """
+        if self.supervised or (self.tcp and self.tcp.address):
+            return False
         return all(session.can_sleep and not session.queue for session in self._sessions.by_id.values())
 
     async def until_idle(self) -> None:
@@ -57,7 +72,9 @@ class Lifetime:
             await busy.journal.changed.wait()
 
     def leave_if_unused(self) -> None:
-        if self._calls or self._sessions.active():
+        if self.tcp and not self._calls and not os.path.exists(self._around.folders.socket) and self.is_replaceable:
+            self.leaving.set()  # No one can reach it any more, and it holds the lock that its successor needs.
+        elif self._calls or self._sessions.active():
             self._used_at = time.monotonic()
         elif (
             time.monotonic() - self._used_at > self._around.settings.current().idle_daemon_seconds

@@ -1,6 +1,7 @@
 """The daemon: a host, served on the socket.
 
-`POST /v1/<command path>` takes `{request, cwd, env}` and answers with NDJSON: any events, then the envelope.
+`POST /v1/<command path>` takes `{request, cwd, env, stream}`, each optional, and answers with NDJSON: any
+events, then the envelope.
 """
 
 import asyncio
@@ -11,22 +12,27 @@ import signal
 import socket
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack
-from typing import Any
+from typing import Any, cast
 
 from ..adapter.base import Backend
 from ..caller import Caller
 from ..commands import envelope
 from ..commands.base import AnyCommand, build
+from ..commands.daemon import DaemonStatus, ListenOnTcp
 from ..commands.table import COMMANDS
 from ..errors import Code, ForedeckError
 from ..folders import Folders
+from ..handlers.call import Call, at_store
 from ..host import Host, open_host
 from ..model.events import Event, OnEvents
-from ..processes.family import adopt_orphans, descends_from
-from . import start
+from ..processes.family import adopt_orphans
+from . import runtime_files, start
 from .http import Exchange, serving
+from .peers import runs_for_agent
+from .tcp import TcpListener
 
 _EXPLAIN_SECONDS = 1
+_LAST_WORD_SECONDS = 0.3
 
 Route = Callable[[Exchange, dict[str, Any], Backend], Coroutine[Any, Any, None]]
 """Serves a request, given its body and a backend that acts as its caller."""
@@ -47,42 +53,54 @@ class Daemon:
         self.closed = asyncio.Event()
         self._routes = {"v1": _call, **routes}
         self._side_routes = side_routes
+        self._env: Mapping[str, str] = {}
 
-    async def serve(self, listener: socket.socket, env: Mapping[str, str]) -> None:
+    async def serve(
+        self, listener: socket.socket, env: Mapping[str, str], supervised: ListenOnTcp | None = None
+    ) -> None:
+        """`supervised` is given for `daemon run`."""
         adopt_orphans()
+        self._env = env
         async with AsyncExitStack() as closing:
             try:
                 self.host = host = await closing.enter_async_context(open_host(self.folders, env))
             except (ForedeckError, OSError) as error:  # Those who wait in the backlog are told why.
                 self.host = ForedeckError.of(error)
-                async with serving(listener, self._route):
+                async with serving(listener, self._from_socket):
                     await asyncio.sleep(_EXPLAIN_SECONDS)
                 raise
-            leaving = host.services.lifetime.leaving
+            lifetime = host.services.lifetime
+            lifetime.tcp, lifetime.supervised = TcpListener(self.folders, self._from_tcp), supervised is not None
+            closing.push_async_callback(lifetime.tcp.close)
+            if supervised and supervised.bind:
+                await lifetime.tcp.open(supervised.bind, supervised.token)
             for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-                asyncio.get_running_loop().add_signal_handler(number, leaving.set)
-            async with serving(listener, self._route):
+                asyncio.get_running_loop().add_signal_handler(number, lifetime.leaving.set)
+            async with serving(listener, self._from_socket):
                 logger.info("Daemon %s is serving", os.getpid())
-                await leaving.wait()
-                os.unlink(self.folders.socket)
+                await lifetime.leaving.wait()
+                runtime_files.remove(self.folders.socket)
                 await host.services.sessions.stop_all()
                 await host.services.around.log.flush()
                 self.closed.set()
 
-    async def _route(self, exchange: Exchange) -> None:
+    async def _from_socket(self, exchange: Exchange) -> None:
         if exchange.method == "POST" and (side_route := self._side_routes.get(exchange.path[0])):
             return await side_route(exchange)
-        if exchange.method != "POST" or not (route := self._routes.get(exchange.path[0])):
-            return await _refuse(exchange, 404, ForedeckError(Code.UNKNOWN_COMMAND, "POST to /v1/<command path>."))
+        return await self._route(exchange, self._routes, exchange.client[1])
+
+    async def _from_tcp(self, exchange: Exchange, peer: int | None) -> None:
+        await self._route(exchange, {"v1": _call}, peer)
+
+    async def _route(self, exchange: Exchange, routes: Mapping[str, Route], peer: int | None) -> None:
+        if exchange.method != "POST" or not (route := routes.get(exchange.path[0])):
+            return await exchange.refuse(404, ForedeckError(Code.UNKNOWN_COMMAND, "POST to /v1/<command path>."))
         try:
-            body: dict[str, Any] = json.loads(await exchange.body() or b"")
-            caller = Caller(
-                body.get("cwd", "/"), dict(body.get("env", {})), descends_from(exchange.peer_pid, os.getpid())
-            )
-        except (ValueError, TypeError, AttributeError):
-            return await _refuse(
-                exchange, 400, ForedeckError(Code.VALIDATION, "The body must be a JSON object under 128 MiB.")
-            )
+            body = _body(await exchange.body())
+        except ForedeckError as error:
+            return await exchange.refuse(400, error)
+        is_agent = runs_for_agent(peer, os.getpid(), self.folders)
+        caller = Caller(body.get("cwd", "/"), body.get("env", self._env), is_agent)
         if isinstance(self.host, ForedeckError):
             await exchange.begin(200)
             return await route(exchange, body, _ServedBackend(self, caller, outdated=False))
@@ -92,10 +110,19 @@ class Daemon:
         if outdated and lifetime.is_replaceable and not caller.is_agent:
             lifetime.leaving.set()
         if lifetime.leaving.is_set():
-            return await exchange.begin(start.GOING)
+            return await exchange.refuse(start.GOING, start.not_running())
         with lifetime.in_use():
             await exchange.begin(200)  # Before any work, so that a client with no reply knows that nothing was done.
             return await exchange.while_connected(route(exchange, body, _ServedBackend(self, caller, outdated)))
+
+
+@at_store.of(ListenOnTcp)
+async def listen_on_tcp(request: ListenOnTcp, call: Call) -> DaemonStatus:
+    lifetime = call.services.lifetime
+    if not lifetime.tcp:
+        raise ForedeckError(Code.VALIDATION, "Only a daemon listens; leave out --via local.", field="via")
+    await (lifetime.tcp.open(request.bind, request.token) if request.bind else lifetime.tcp.close())
+    return lifetime.status()
 
 
 class _ServedBackend(Backend):
@@ -108,18 +135,14 @@ class _ServedBackend(Backend):
         if isinstance(host := self._daemon.host, ForedeckError):
             raise host
         if self._outdated and not command.spec.urgent:
-            message = "The running daemon is of another Foredeck build, or has other folders, and it is busy."
+            message = "The running daemon is of another Foredeck build, or has other folders, and it is in use."
             raise ForedeckError(Code.DAEMON_OUTDATED, message, suggested_command="foredeck daemon restart --when-idle")
-        handling, closed = (
-            asyncio.create_task(host.handle(command, self.caller, on_events)),
-            asyncio.create_task(self._daemon.closed.wait()),
-        )
+        handling = asyncio.create_task(host.handle(command, self.caller, on_events))
+        closed = asyncio.create_task(self._daemon.closed.wait())
         try:
             await asyncio.wait((handling, closed), return_when=asyncio.FIRST_COMPLETED)
-            if not handling.done():
-                await asyncio.wait(
-                    [handling], timeout=0.1
-                )  # A turn that has just been cancelled still gives its result.
+            if not handling.done():  # A turn that has just been cancelled still gives its result.
+                await asyncio.wait([handling], timeout=_LAST_WORD_SECONDS)
             if not handling.done():
                 raise ForedeckError(Code.DAEMON_UNAVAILABLE, "The daemon was stopped.", stopped=True)
             return handling.result()
@@ -138,6 +161,8 @@ async def _call(exchange: Exchange, body: dict[str, Any], backend: Backend) -> N
             raise ForedeckError(Code.UNKNOWN_COMMAND, f"There is no command `{path}`.")
         if command.spec.runs != "store":
             raise ForedeckError(Code.LOCAL_ONLY, f"`{path}` runs in the caller, not in the daemon.")
+        if unknown := body.keys() - {"request", "cwd", "env", "stream"}:  # Ignored, `session` would pick another.
+            raise ForedeckError(Code.VALIDATION, f"Put {min(unknown)!r} inside `request`.", field="request")
         request = build(command, body.get("request", {}))
         reply = envelope.success(await (backend.stream(request, send) if body.get("stream") else backend.call(request)))
     except ForedeckError as error:
@@ -145,6 +170,19 @@ async def _call(exchange: Exchange, body: dict[str, Any], backend: Backend) -> N
     await exchange.write(json.dumps(reply).encode() + b"\n")
 
 
-async def _refuse(exchange: Exchange, status: int, error: ForedeckError) -> None:
-    await exchange.begin(status)
-    await exchange.write(json.dumps(envelope.failure(error)).encode() + b"\n")
+def _body(data: bytes | None) -> dict[str, Any]:
+    try:
+        body: Any = None if data is None else json.loads(data or b"{}")
+    except (ValueError, RecursionError):
+        body = None
+    if not isinstance(body, dict):
+        raise ForedeckError(Code.VALIDATION, "The body must be a JSON object under 128 MiB.")
+    body = cast("dict[str, Any]", body)
+    cwd, env = body.get("cwd", "/"), body.get("env", {})
+    if not (isinstance(cwd, str) and os.path.isabs(cwd) and "\0" not in cwd):
+        raise ForedeckError(Code.VALIDATION, "cwd must be an absolute path.", field="cwd")
+    if not (isinstance(env, dict) and all(isinstance(value, str) for value in cast("dict[str, Any]", env).values())):
+        raise ForedeckError(Code.VALIDATION, "env must be an object of strings.", field="env")
+    if not isinstance(body.get("request", {}), dict):
+        raise ForedeckError(Code.VALIDATION, "request must be an object of the command's fields.", field="request")
+    return body

@@ -18,6 +18,10 @@ ATTEMPTS = 4
 STORE_PATIENCE = 10
 EXIT_STORE_LOCKED = 75
 
+DAEMON_MODULE = "foredeck.app.daemon"
+SUPERVISED = "FOREDECK_DAEMON_RUN"
+"""Set for the daemon that `daemon run` becomes, to what it should listen on."""
+
 _START_SECONDS = 30
 _LARGEST_LOG = 5 * 1024 * 1024
 
@@ -54,7 +58,8 @@ def not_running() -> ForedeckError:
 
 
 def lost(folders: Folders) -> ForedeckError:
-    return ForedeckError(Code.DAEMON_UNAVAILABLE, f"The daemon went away. Its log is {log_path(folders)}.")
+    log = log_path(folders)
+    return ForedeckError(Code.DAEMON_UNAVAILABLE, f"The daemon went away. Its log is {log}.", log=log)
 
 
 def ensure(folders: Folders, env: Mapping[str, str]) -> None:
@@ -70,21 +75,26 @@ def ensure(folders: Folders, env: Mapping[str, str]) -> None:
             _spawn(folders, env)
 
 
+def daemon_command(folders: Folders, env: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
+    """Its arguments and environment. With -E and -P, neither PYTHONPATH nor a folder can shadow one of our modules."""
+    from ..processes.scrub import basic
+
+    return [sys.executable, "-E", "-P", "-m", DAEMON_MODULE], {**basic(env), **folders.as_env()}
+
+
 def _spawn(folders: Folders, env: Mapping[str, str]) -> None:
     import subprocess
 
-    from ..processes.scrub import basic
-
+    argv, env = daemon_command(folders, env)
     log = log_path(folders)
     with suppress(FileNotFoundError):
         if os.path.getsize(log) > _LARGEST_LOG:
             os.replace(log, log + ".1")
     with open(log, "ab", opener=open_private) as output:
-        # -E and -P: neither PYTHONPATH nor a folder can shadow one of our modules.
         daemon = subprocess.Popen(
-            [sys.executable, "-E", "-P", "-m", "foredeck.app.daemon"],
+            argv,
             cwd="/",
-            env={**basic(env), **folders.as_env()},
+            env=env,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
@@ -92,7 +102,9 @@ def _spawn(folders: Folders, env: Mapping[str, str]) -> None:
         )
     deadline = time.monotonic() + _START_SECONDS
     while not is_listening(folders):
-        if daemon.poll() == EXIT_STORE_LOCKED:
+        if daemon.poll() is not None and is_listening(folders):  # A `daemon run` came first.
+            return
+        if daemon.returncode == EXIT_STORE_LOCKED:
             raise store_locked(folders)
         if daemon.returncode is not None or time.monotonic() > deadline:
             raise ForedeckError(Code.DAEMON_UNAVAILABLE, f"The daemon did not start. Its log is {log}.", log=log)
@@ -114,9 +126,11 @@ def recorded_pid(folders: Folders) -> int | None:
 
 
 def wait_for_exit(folders: Folders, pid: int) -> None:
-    """A daemon removes its pid file last."""
+    """A daemon removes its pid file last, unless it is killed."""
+    import psutil
+
     deadline = time.monotonic() + _START_SECONDS
-    while recorded_pid(folders) == pid:
+    while recorded_pid(folders) == pid and psutil.pid_exists(pid):
         if time.monotonic() > deadline:
             raise ForedeckError(Code.DAEMON_BUSY, f"The daemon (pid {pid}) is still stopping.", pid=pid)
         time.sleep(0.01)

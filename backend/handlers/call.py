@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..caller import Caller
-from ..config.context import Context, ContextFile
+from ..commands.base import is_text
+from ..config.context import ContextFile
 from ..daemon.lifetime import Lifetime
+from ..errors import Code, ForedeckError
+from ..model.context import Context
 from ..model.events import OnEvents
 from ..processes.environment import environment_for
 from ..runtimes.launch import Launch, anchor, default_agent, plan
@@ -46,16 +49,24 @@ class Call:
 
     @property
     def context(self) -> Context:
-        return self.services.contexts.at(self.caller.path("."))
+        return self.services.contexts.of(self.caller)
 
     def workspace(self, flag: str | None) -> str:
-        return self.caller.path(flag or self.context.workspace or ".")
+        if not is_text(folder := self.caller.path(flag or self.context.folder)):
+            raise ForedeckError(Code.VALIDATION, "The workspace's path is not UTF-8 text.", field="workspace")
+        return folder
 
     def session(self, flag: str | None) -> LiveSession:
         """The one named; else the one in use in this project; else the workspace's only live one."""
         if flag is not None:
             return self.sessions.get(flag)
-        return self.sessions.by_id.get(self.context.session or "") or self.sessions.only_one_at(self.workspace(None))
+        if not (in_use := self.context.session):
+            return self.sessions.only_one_at(self.workspace(None))
+        if session := self.sessions.named(in_use):
+            return session
+        # To fall back would send a prompt to a session that no one chose.
+        message, suggestion = f"The session in use, {in_use}, does not exist.", "foredeck context use --session ''"
+        raise ForedeckError(Code.SESSION_NOT_FOUND, message, field="session", suggested_command=suggestion)
 
     def own_session(self, flag: str | None) -> LiveSession:
         """For a command that may start the session's agent."""

@@ -2,8 +2,8 @@
 
 from typing import Annotated, Literal
 
-from ...backend.commands.base import AgentFlag, Flag, SessionFlag, WorkspaceFlag
-from ...backend.model.base import Model
+from ..model.base import Model
+from .base import AgentFlag, Flag, Selector, SessionFlag, WorkspaceFlag
 
 Format = Literal["text", "json", "yaml", "toml"]
 
@@ -11,11 +11,13 @@ Format = Literal["text", "json", "yaml", "toml"]
 class GlobalFlags(Model):
     as_json: Annotated[bool, Flag("The same as --format json.", name="--json")] = False
     format: Annotated[Format | None, Flag("How to print the result.", letter="-f")] = None
-    stream: Annotated[bool, Flag("Print events as they happen, then the result: NDJSON, or YAML documents.")] = False
-    stdin: Annotated[bool, Flag("Read the command's fields from one JSON object on stdin.")] = False
+    stream: Annotated[bool, Flag("Print events as they happen, then the result.")] = False
+    stdin: Annotated[bool, Flag("Read the fields from one JSON object on stdin.")] = False
     agent: AgentFlag = None
     workspace: WorkspaceFlag = None
     session: SessionFlag = None
+    selector: Annotated[list[Selector], Flag("Override one key of the context for this call.", value="KEY=VALUE")] = []
+    cwd: Annotated[str | None, Flag("Run as if started in this folder.", "path")] = None
     via: Annotated[Literal["daemon", "local"] | None, Flag("Use a daemon that is already running, or no daemon.")] = (
         None
     )
