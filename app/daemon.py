@@ -3,15 +3,15 @@
 import os
 import sys
 
+from ..backend.daemon import start
 from ..backend.daemon.claim import claim
-from ..backend.daemon.start import EXIT_STORE_LOCKED
 from ..backend.errors import Code, ForedeckError
 from ..backend.folders import Folders
 from ..backend.processes.scrub import basic
 
 
 def run_daemon(folders: Folders) -> None:
-    env = basic(os.environ)
+    supervised, env = os.environ.get(start.SUPERVISED), basic(os.environ)
     os.environ.clear()
     os.environ.update(env)
     os.chdir("/")
@@ -19,25 +19,35 @@ def run_daemon(folders: Folders) -> None:
         import asyncio
         import logging
 
+        from ..backend.commands.daemon import ListenOnTcp
         from ..backend.daemon.server import Daemon
         from .headless.relayed import Relays
         from .launcher import frames
 
         logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.WARNING)
         logging.getLogger("foredeck").setLevel(logging.INFO)
+        relays = Relays()
+        daemon = Daemon(folders, {frames.CALL_ROUTE: relays.call}, {frames.ANSWER_ROUTE: relays.answer})
+        asyncio.run(daemon.serve(listener, env, ListenOnTcp.model_validate_json(supervised) if supervised else None))
 
-        async def serve() -> None:
-            relays = Relays()
-            await Daemon(folders, {frames.CALL_ROUTE: relays.call}, {frames.ANSWER_ROUTE: relays.answer}).serve(
-                listener, env
-            )
 
-        asyncio.run(serve())
+def main(argv: list[str]) -> int:
+    """Only `daemon run` passes arguments: its own, which say how to print the end."""
+    failure = None
+    try:
+        run_daemon(Folders.find(os.environ))
+    except (ForedeckError, OSError) as error:
+        failure = ForedeckError.of(error)
+    if argv:
+        from ..backend.commands.base import Done
+        from .headless.here import report
+
+        return report(argv, failure or Done(message="The daemon has stopped."))
+    if not failure:
+        return 0
+    print(f"{failure.code}: {failure.message}", file=sys.stderr)
+    return start.EXIT_STORE_LOCKED if failure.code == Code.STORE_LOCKED else 1
 
 
 if __name__ == "__main__":
-    try:
-        run_daemon(Folders.find(os.environ))
-    except ForedeckError as error:
-        print(f"{error.code}: {error.message}", file=sys.stderr)
-        sys.exit(EXIT_STORE_LOCKED if error.code == Code.STORE_LOCKED else 1)
+    sys.exit(main(sys.argv[1:]))

@@ -1,32 +1,41 @@
 """Each command's result in words, for a person."""
 
 import shlex
-from collections.abc import Callable, Sequence
-from typing import Any
 
 from rich.text import Text
 
-from ...backend.commands import base, daemon, proposals, runtimes, sessions, settings, turns, watch
+from ...backend.commands import (
+    base,
+    context,
+    daemon,
+    discovery,
+    front_ends,
+    proposals,
+    runtimes,
+    sessions,
+    turns,
+    watch,
+)
 from ...backend.model.base import Model, Page
+from ...backend.model.context import Context
 from ...backend.model.proposals import Proposal, Rule
-from ...backend.model.sessions import AgentCommand, Option, Session, TurnResult
+from ...backend.model.sessions import Option, Session, TurnResult
 from ...backend.model.views import SessionSnapshot, StateSnapshot
-from ...widgets.drawing.layout import Cell, badge, facts, lines, table
+from ...widgets.drawing.layout import badge, facts, lines, table
 from ...widgets.drawing.plain import block_text, how_to_answer, proposal_text
 from ...widgets.drawing.wording import age, meters, plural, proposal_badge, session_badge
+from .help import help_page
+from .listings import listing, option_value
 
 _CHECK_MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "error": ("✗", "red")}
-
-_LISTS: dict[type[Model], tuple[str, Sequence[str], Callable[[Any], Sequence[Cell]]]] = {}
-"""For each kind of item: what to say if there are none, the headings, and its row."""
 
 
 def describe(command: base.AnyCommand, result: Model, width: int = 0) -> Text:
     if isinstance(result, Page):
         page: Page[Model] = result  # pyright: ignore[reportUnknownVariableType]
-        listing = _listing(command.result_type().__pydantic_generic_metadata__["args"][0], page.items, width)
+        rows = listing(command.result_type().__pydantic_generic_metadata__["args"][0], page.items, width)
         more = f"{len(page.items)} of {page.total}; this is page {page.page}." if len(page.items) < page.total else None
-        return lines([listing, more and Text(more, "dim")])
+        return lines([rows, more and Text(more, "dim")])
     match result:
         case base.Done():
             return lines([result.message])
@@ -44,9 +53,9 @@ def describe(command: base.AnyCommand, result: Model, width: int = 0) -> Text:
                 ]
             )
         case StateSnapshot():
-            waiting = ["", _listing(Proposal, result.proposals, width)] if result.proposals else []
+            waiting = ["", listing(Proposal, result.proposals, width)] if result.proposals else []
             return lines(
-                [_listing(Session, result.sessions, width), *waiting, "", Text(f"As of event {result.seq}.", "dim")]
+                [listing(Session, result.sessions, width), *waiting, "", Text(f"As of event {result.seq}.", "dim")]
             )
         case TurnResult():
             return lines([result.text])
@@ -66,98 +75,29 @@ def describe(command: base.AnyCommand, result: Model, width: int = 0) -> Text:
         case sessions.Login():
             return _login(result, command, width)
         case runtimes.DoctorReport():
-            rows = [
-                (_CHECK_MARKS[c.status], c.id, c.message + (f" Fix: {c.fix}" if c.fix else "")) for c in result.checks
-            ]
-            return table((), rows)
+            found = ((c, f" Fix: {c.fix}" if c.fix else "") for c in result.checks)
+            return table((), [(_CHECK_MARKS[c.status], c.id, c.message + fix) for c, fix in found])
         case daemon.DaemonStatus():
             return _daemon(result)
+        case context.ActiveContext():
+            return _context(result)
+        case discovery.Help():
+            return help_page(result.path, width)
+        case discovery.CapabilityIndex():
+            domains = [(domain.name, (domain.mode, "dim"), domain.description) for domain in result.domains]
+            return table(("DOMAIN", "MODE", "ABOUT"), domains, width)
+        case discovery.DomainContract():
+            return table(("COMMAND", "DOES", "FOR", "FIELDS"), map(_contract, result.commands), width)
+        case discovery.Paths():
+            return facts((name.removesuffix("_dir"), path) for name, path in result if name.endswith("_dir"))
+        case discovery.ShellScript():
+            return Text(result.script.removesuffix("\n"))
+        case front_ends.DemoWorkspace():
+            return lines([result.workspace])
         case watch.Followed():
             return Text()
         case _:
-            return _listing(type(result), [result], width)
-
-
-def _listing(kind: type[Model], items: Sequence[Model], width: int) -> Text:
-    nothing, headings, row = _LISTS[kind]
-    return table(headings, map(row, items), width) if items else Text(nothing, "dim")
-
-
-def _session_row(session: Session) -> Sequence[Cell]:
-    state, title = badge(session_badge(session)), session.name or session.title or ""
-    return (
-        (session.id, "dim"),
-        state,
-        title,
-        session.runtime,
-        (age(session.active_at), "dim"),
-        session.activity,
-        (session.workspace, "dim"),
-    )
-
-
-def _proposal_row(proposal: Proposal) -> Sequence[Cell]:
-    title = proposal.title + " (stale)" * proposal.stale
-    return (
-        str(proposal.id),
-        badge(proposal_badge(proposal)),
-        proposal.session_label,
-        (age(proposal.created_at), "dim"),
-        title,
-    )
-
-
-def _rule_row(rule: Rule) -> Sequence[Cell]:
-    where = f"session {rule.session}" if rule.session else rule.project or "everywhere"
-    effect = (rule.effect, "green" if rule.effect == "allow" else "red")
-    return (rule.id, "dim"), effect, rule.kind or "", rule.command or "", rule.path or "", rule.tool or "", where
-
-
-def _runtime_row(found: runtimes.RuntimeCheck) -> Sequence[Cell]:
-    state = ("✓ ready", "green") if found.available else ("· missing", "dim")
-    where = found.binary if found.source == "path" else found.title if found.source == "bundled" else None
-    return (
-        found.id,
-        state,
-        found.version or "",
-        where or ("through npx" if found.available else found.install_command or ""),
-    )
-
-
-def _setting_row(setting: settings.Setting) -> Sequence[Cell]:
-    value = f"{setting.value:g}" if isinstance(setting.value, float) else str(setting.value)
-    return setting.id, (value, "dim" if setting.value == setting.default else "bold"), setting.description
-
-
-def _option_row(option: Option) -> Sequence[Cell]:
-    return option.id, (_value(option), "bold"), (", ".join(choice.id for choice in option.choices) or "on, off", "dim")
-
-
-_LISTS.update(
-    {
-        Session: (
-            "No sessions. Start one with `session create`.",
-            ("ID", "STATE", "NAME", "AGENT", "AGE", "LAST", "WORKSPACE"),
-            _session_row,
-        ),
-        Proposal: ("Nothing here.", ("ID", "STATUS", "SESSION", "AGE", "WHAT"), _proposal_row),
-        Rule: ("No rules.", ("ID", "EFFECT", "KIND", "COMMAND", "PATH", "TOOL", "WHERE"), _rule_row),
-        runtimes.RuntimeCheck: ("", ("RUNTIME", "STATE", "VERSION", "WHERE, OR HOW TO INSTALL"), _runtime_row),
-        settings.Setting: ("", ("SETTING", "VALUE", "MEANING"), _setting_row),
-        Option: ("The agent offers no options.", ("OPTION", "VALUE", "CHOICES"), _option_row),
-        AgentCommand: (
-            "The agent offers none.",
-            ("NAME", "INPUT", "ABOUT"),
-            lambda c: (c.id, (c.hint or "", "dim"), c.description),
-        ),
-        sessions.RemoteSession: (
-            "The agent remembers none here.",
-            ("ID", "UPDATED", "SESSION", "TITLE"),
-            lambda s: (s.id, ((s.updated_at or "")[:16].replace("T", " "), "dim"), s.session_id or "", s.title or ""),
-        ),
-        watch.Candidate: ("", (), lambda candidate: (candidate.id, (candidate.help, "dim"))),
-    }
-)
+            return listing(type(result), [result], width)
 
 
 def _session(session: Session) -> Text:
@@ -190,12 +130,8 @@ def _decided(decided: proposals.Decided) -> Text:
         "instructed": "The original was rejected, and your words go to the agent as its next instruction.",
     }
     heading = Text.assemble(badge(proposal_badge(proposal)), ": ", lines([proposal.title]))
-    saved = [Text("Saved:", "dim"), _listing(Rule, decided.rules, 0)] if decided.rules else []
+    saved = [Text("Saved:", "dim"), listing(Rule, decided.rules, 0)] if decided.rules else []
     return lines([heading, delivery.get(decided.delivery or ""), *saved])
-
-
-def _value(option: Option) -> str:
-    return option.value if isinstance(option.value, str) else "on" if option.value else "off"
 
 
 def _option(option: Option, width: int) -> Text:
@@ -207,7 +143,7 @@ def _option(option: Option, width: int) -> Text:
         )
         for c in option.choices
     ]
-    return lines([f"{option.name}: {_value(option)}", table((), rows, width) if rows else None])
+    return lines([f"{option.name}: {option_value(option)}", table((), rows, width) if rows else None])
 
 
 def _login(login: sessions.Login, command: base.AnyCommand, width: int) -> Text:
@@ -233,6 +169,26 @@ def _daemon(status: daemon.DaemonStatus) -> Text:
             ("agents", str(status.agents)),
             ("busy", ", ".join(status.busy)),
             ("socket", status.socket),
+            ("tcp", status.tcp),
+            ("token", status.token_file),
             ("log", status.log),
         ]
     )
+
+
+def _context(active: context.ActiveContext) -> Text:
+    def flat(values: Context) -> dict[str, str]:
+        return values.model_dump(exclude={"selectors"}, exclude_none=True) | values.selectors
+
+    saved, effective = flat(active.saved), flat(active.effective)
+    rows = [("project", active.project, "")]
+    for key in saved | effective:
+        value = effective.get(key, "")
+        note = "" if key not in saved else "saved" if saved[key] == value else f"in place of {saved[key]}"
+        rows.append((key, value, note))
+    return table((), [((key, "dim"), (value, "bold" * bool(note)), (note, "dim")) for key, value, note in rows])
+
+
+def _contract(contract: discovery.Contract) -> tuple[str, ...]:
+    effect = "destroys" if contract.destructive else "writes" if contract.writes else "reads"
+    return contract.path, effect, "anyone" if contract.open_to_agents else "people", ", ".join(contract.stdin_fields)

@@ -6,11 +6,17 @@ from collections.abc import Mapping, Sequence
 
 
 class Console(ABC):
-    def __init__(self, env: Mapping[str, str], *, stdin_tty: int, stdout_tty: int, stderr_tty: int, width: int) -> None:
+    def __init__(
+        self, env: Mapping[str, str], *, stdin_tty: int, stdout_tty: int, stderr_tty: int, width: int, **more: int
+    ) -> None:
+        """A launcher of another build may know more facts, or fewer, and must still be able to approve or stop."""
         self.stdin_tty, self.stdout_tty, self.stderr_tty = bool(stdin_tty), bool(stdout_tty), bool(stderr_tty)
         self.width = width if stdout_tty else 0
         """0 where lines must not be cut."""
         self.colour = not env.get("NO_COLOR") and env.get("TERM") != "dumb"
+        self.shows_progress = bool(more.get("foreground")) and env.get("TERM") != "dumb"
+        self.is_closed = False
+        """Whether the reader of the output has gone."""
         self.interrupted = asyncio.Event()
 
     @abstractmethod
@@ -20,7 +26,8 @@ class Console(ABC):
     async def err(self, text: str) -> None: ...
 
     @abstractmethod
-    async def read_stdin(self) -> bytes: ...
+    async def read_stdin(self, patience: float | None = None) -> bytes:
+        """All of it. With `patience`, nothing if nothing has come after that many seconds."""
 
     @abstractmethod
     async def run_on_terminal(self, argv: Sequence[str], env: Mapping[str, str]) -> int: ...

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from ...backend.adapter.base import Backend
 from ...backend.commands.base import AnyCommand
@@ -11,10 +11,13 @@ from ...backend.commands.sessions import Login
 from ...backend.commands.turns import CancelTurn
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.base import Model
+from ...backend.tasks import happens
 from ..common.login import finished_login
 from .console import Console
 from .invocation import Invocation
 from .printer import Printer
+
+_NAMING_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
 
@@ -26,23 +29,30 @@ async def execute(argv: Sequence[str], console: Console, backend: Backend, reque
 
     async def work() -> tuple[AnyCommand, Model]:
         command = request or await invocation.request(console)
-        result = await (backend.stream(command, printer.events) if command.spec.streams else backend.call(command))
+        with nullcontext() if invocation.follows else printer.progress.shown():
+            result = await (backend.stream(command, printer.events) if command.spec.streams else backend.call(command))
         if isinstance(result, Login) and result.terminal and console.stdin_tty and console.stderr_tty:
+            await printer.progress.make_way()
             result = finished_login(result, await console.run_on_terminal(result.terminal.argv, result.terminal.env))
         return command, result
+
+    async def interrupt() -> None:
+        if invocation.takes_turn:  # A turn that has only just been queued must not be left to run.
+            await happens(printer.has_turn, _NAMING_SECONDS)
+        if not (turn := printer.own_turn):
+            raise ForedeckError(Code.CANCELLED, "Interrupted.")
+        with suppress(ForedeckError):
+            await backend.call(CancelTurn(session=turn.session_id, turn=turn.turn))
 
     working, interrupted = asyncio.create_task(work()), asyncio.create_task(console.interrupted.wait())
     try:
         await asyncio.wait((working, interrupted), return_when=asyncio.FIRST_COMPLETED)
         if not working.done():
-            if not (turn := printer.own_turn):
-                raise ForedeckError(Code.CANCELLED, "Interrupted.")
-            with suppress(ForedeckError):
-                await backend.call(CancelTurn(session=turn.session_id, turn=turn.turn))
+            await interrupt()
         return await printer.result(*await working)
-    except BrokenPipeError:
-        raise
     except Exception as error:
+        if console.is_closed:  # The backend gives any failure of the events' reader a name, a closed pipe included.
+            raise BrokenPipeError from None
         if not isinstance(error, ForedeckError | OSError):
             logger.exception("%s failed", invocation.path)
         working.cancel()

@@ -3,12 +3,15 @@
 import io
 import json
 import re
+from functools import cache
 from typing import Any, cast
 
-from ..common.flags import Format
+from ...backend.commands.global_flags import Format
 
 # JSON leaves these as they are, and a terminal would act on them.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# Any other string is quoted: YAML 1.1 and 1.2 disagree on which of `no`, `12:30` and `1e3` are strings.
+_PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off)$)[A-Za-z/]")
 
 
 def document(data: Any, format: Format) -> str:
@@ -36,9 +39,23 @@ def _yaml(data: Any) -> str:
     from ruamel.yaml import YAML
 
     yaml: Any = YAML(typ="safe", pure=True)
+    yaml.Representer = _representer()
     yaml.default_flow_style, yaml.sort_base_mapping_type_on_output, yaml.width = False, False, 1 << 30
     yaml.dump(data, text := io.StringIO())
-    return text.getvalue()
+    return escape_controls(text.getvalue())
+
+
+@cache
+def _representer() -> Any:
+    from ruamel.yaml.representer import SafeRepresenter
+
+    def string(representer: Any, text: str) -> Any:
+        style = None if text.isprintable() and _PLAIN.match(text) else '"'
+        return representer.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    representer: Any = type("Representer", (SafeRepresenter,), {})
+    representer.add_representer(str, string)
+    return representer
 
 
 def _without_nulls(data: Any) -> Any:

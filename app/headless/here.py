@@ -5,20 +5,22 @@ import logging
 import os
 import signal
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from ...backend.adapter.connect import connect
-from ...backend.build import VERSION
-from ...backend.commands.daemon import RunDaemon
+from ...backend.commands.base import Done, build
+from ...backend.commands.daemon import ListenOnTcp, RunDaemon
 from ...backend.commands.front_ends import Demo, OpenRepl, PrepareDemo
 from ...backend.commands.turns import Run
+from ...backend.daemon import start
 from ...backend.errors import Code, ForedeckError
-from ...backend.folders import Folders
+from ...backend.folders import Folders, open_private
 from ..launcher import terminal
 from ..launcher.opening import Opening
 from .console import Console
 from .execute import execute
 from .invocation import Invocation
-from .printer import Printer
+from .printer import Printer, render
 
 
 class _OwnConsole(Console):
@@ -26,29 +28,42 @@ class _OwnConsole(Console):
         super().__init__(os.environ, **terminal.facts())
 
     async def out(self, text: str) -> None:
-        terminal.write(1, text.encode(errors="replace"))
+        self._write(1, text)
 
     async def err(self, text: str) -> None:
-        terminal.write(2, text.encode(errors="replace"))
+        self._write(2, text)
 
-    async def read_stdin(self) -> bytes:
-        before = signal.signal(signal.SIGINT, signal.default_int_handler)  # Nothing runs yet, so blocking does no harm.
+    async def read_stdin(self, patience: float | None = None) -> bytes:
         try:
-            return terminal.read_stdin()
+            return terminal.read_stdin(patience)  # Nothing runs yet, so blocking does no harm.
         except KeyboardInterrupt:
             raise ForedeckError(Code.CANCELLED, "Interrupted.") from None
-        finally:
-            signal.signal(signal.SIGINT, before)
 
     async def run_on_terminal(self, argv: Sequence[str], env: Mapping[str, str]) -> int:
         return terminal.run(argv, env)
 
+    def _write(self, fd: int, text: str) -> None:
+        try:
+            terminal.write(fd, text.encode(errors="replace"))
+        except BrokenPipeError:
+            self.is_closed = True
+            raise
+
+
+class _IntoLog(logging.Handler):
+    """A traceback is never part of the output. The log is made only when there is one to keep."""
+
+    def __init__(self, folders: Folders) -> None:
+        super().__init__(logging.ERROR)
+        self._path = start.log_path(folders)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError), open(self._path, "a", opener=open_private) as log:
+            print(self.format(record), file=log)
+
 
 def run_here(argv: list[str]) -> int:
     invocation = Invocation(argv)
-    if "version" in invocation.seen.flags:
-        terminal.write(1, f"foredeck {VERSION}\n".encode())
-        return 0
     invocation.check_path()
     on_terminal = os.isatty(0) and os.isatty(1)
     if not invocation.path and on_terminal and "help" not in invocation.seen.flags and invocation.format == "text":
@@ -56,18 +71,18 @@ def run_here(argv: list[str]) -> int:
     if invocation.wants_help:
         from ..common.help import help_page
 
-        terminal.write(1, (help_page(invocation.path, terminal.facts()["width"]).plain + "\n").encode())
+        console = _OwnConsole()
+        page = render(help_page(invocation.path, console.width), console.stdout_tty and console.colour)
+        terminal.write(1, page.encode())
         return 0
-    flags, _ = invocation.parse()
+    flags, fields = invocation.parse()
     folders = Folders.find(os.environ, invocation.seen.flags)
     opening = Opening(folders, flags.agent, flags.workspace, flags.session, None, flags.via, flags.ensure_daemon)
     command = invocation.command
     if command is RunDaemon:
-        from ..daemon import run_daemon
-
-        run_daemon(folders)
-        return 0
-    logging.getLogger().addHandler(logging.NullHandler())  # A traceback is never part of the output.
+        _become_daemon(argv, build(RunDaemon, fields), folders)
+    logging.getLogger().addHandler(logging.NullHandler())
+    logging.getLogger("foredeck.app").addHandler(_IntoLog(folders))
     if command is OpenRepl:
         from ..repl.start import open_repl
 
@@ -88,14 +103,30 @@ def run_here(argv: list[str]) -> int:
     return open_dashboard(opening)
 
 
-def report(argv: list[str], error: ForedeckError) -> int:
-    """For a failure outside a command, such as a daemon that went away: the envelope comes on that path too."""
-    return asyncio.run(Printer(Invocation(argv), _OwnConsole()).failure(error))
+def complete_here(argv: list[str], folders: Folders) -> int:
+    from .completion import complete
+
+    terminal.write(1, asyncio.run(complete(argv, connect("daemon", folders=folders), live=False)).encode())
+    return 0
+
+
+def report(argv: list[str], outcome: ForedeckError | Done) -> int:
+    """For an end outside a command, such as a daemon that went away: the envelope comes on that path too."""
+    printer = Printer(Invocation(argv), _OwnConsole())
+    return asyncio.run(printer.result(RunDaemon(), outcome) if isinstance(outcome, Done) else printer.failure(outcome))
+
+
+def _become_daemon(argv: list[str], request: RunDaemon, folders: Folders) -> None:
+    """It keeps this pid, for the service manager, and is otherwise started as any daemon is."""
+    listening = request.listening(os.environ) or ListenOnTcp()
+    command, env = start.daemon_command(folders, os.environ)
+    os.execve(command[0], [*command, *argv], {**env, start.SUPERVISED: listening.model_dump_json()})
 
 
 async def _execute(argv: list[str], opening: Opening, request: Run | None = None) -> int:
     console = _OwnConsole()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):  # Agents of our own must not outlive us.
-        asyncio.get_running_loop().add_signal_handler(number, console.interrupted.set)
+        if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            asyncio.get_running_loop().add_signal_handler(number, console.interrupted.set)
     async with connect(opening.via, ensure_daemon=opening.ensure_daemon, folders=opening.folders) as backend:
         return await execute(argv, console, backend, request)

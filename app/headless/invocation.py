@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from typing import Any, cast, get_args
 
 from ...backend.commands.base import AnyCommand, build, parameters
+from ...backend.commands.global_flags import Format, GlobalFlags
 from ...backend.commands.table import COMMANDS
 from ...backend.errors import Code, ForedeckError
-from ..common.flags import Format, GlobalFlags
-from ..common.parsing import PATHS, read_words, unknown_command
+from ..common.parsing import PATHS, split_words, unknown_command
 from ..launcher.argv import glance
 from .console import Console
+
+_IDLE_SECONDS = 1
 
 
 class Invocation:
@@ -21,7 +23,10 @@ class Invocation:
         self.path = self.seen.path
         self.command = COMMANDS.get(self.path)
         flags = self.seen.flags
-        self.stream = "stream" in flags or self.path == "events follow"
+        self.follows = self.path == "events follow"
+        self.takes_turn = bool(self.command and self.command.spec.writes and self.command.spec.runs != "caller")
+        """Whether the first turn that it hears of is its own."""
+        self.stream = "stream" in flags or self.follows
         usual = "json" if "stream" in flags else self.command.spec.format if self.command else "text"
         asked = "json" if "json" in flags else flags.get("format")
         self.format: Format = cast("Format", asked if asked in get_args(Format) else usual)
@@ -35,29 +40,47 @@ class Invocation:
             raise unknown_command(self.path, self.seen.stray)
 
     def parse(self) -> tuple[GlobalFlags, dict[str, Any]]:
-        """The global flags, and the command's own fields as typed."""
+        """The global flags, and the command's own fields as typed; a text is the list of its words."""
         assert self.command
-        given = read_words(self.command, self.seen.rest, parameters(GlobalFlags))
+        given = split_words(self.command, self.seen.rest, parameters(GlobalFlags))
         flags = build(GlobalFlags, {name: value for name, value in given.items() if name in GlobalFlags.model_fields})
         if self.stream and self.format == "toml":
             raise ForedeckError(Code.VALIDATION, "TOML cannot be streamed; use --format json or yaml.", field="format")
-        if flags.via == "daemon" and self.command.spec.runs == "caller":
+        if flags.via == "daemon" and (self.command.spec.runs == "caller" or self.path == "daemon run"):
             raise ForedeckError(
                 Code.LOCAL_ONLY, f"`{self.path}` runs in the caller; leave out --via daemon.", field="via"
             )
+        if flags.via == "local" and flags.ensure_daemon:
+            raise ForedeckError(Code.VALIDATION, "--ensure-daemon goes with --via daemon.", field="ensure_daemon")
         return flags, {name: value for name, value in given.items() if name in self.command.model_fields}
 
     async def request(self, console: Console) -> AnyCommand:
         assert self.command
         flags, fields = self.parse()
-        dashed = [p.name for p in parameters(self.command) if p.words and fields.get(p.name) == "-"]
-        if flags.stdin and dashed:
-            raise ForedeckError(Code.VALIDATION, "stdin cannot be both the fields and the text.", field=dashed[0])
+        for name in (parameter.name for parameter in parameters(self.command) if parameter.words):
+            if flags.stdin and _dash(fields.get(name, [])) is not None:
+                raise ForedeckError(Code.VALIDATION, "stdin cannot be both the fields and the text.", field=name)
+            if name in fields:
+                fields[name] = await _joined(name, fields[name], console)
         if flags.stdin:
-            fields = _json_object(_text(await console.read_stdin())) | fields
-        for name in dashed:
-            fields[name] = _text(await console.read_stdin())
+            # Programs often leave a child's stdin open and silent, and a command that needs nothing must not hang.
+            needs_input = any(field.is_required() for field in self.command.model_fields.values())
+            fields = _json_object(_text(await console.read_stdin(None if needs_input else _IDLE_SECONDS))) | fields
         return build(self.command, fields)
+
+
+def _dash(words: list[str]) -> int | None:
+    """The place of the `-` that stands for stdin. One in the middle of a sentence is only a dash."""
+    return next((place for place in (len(words) - 1, 0) if words and words[place] == "-"), None)
+
+
+async def _joined(name: str, words: list[str], console: Console) -> str:
+    if (place := _dash(words)) is None:
+        return " ".join(words)
+    if not (piped := _text(await console.read_stdin()).rstrip("\r\n")):
+        hint = "The text was to come from stdin, which is empty."
+        raise ForedeckError(Code.MISSING_INPUT, hint, field=name, hint=hint)
+    return "\n\n".join(filter(None, (" ".join(words[:place]), piped, " ".join(words[place + 1 :]))))
 
 
 def _text(data: bytes) -> str:

@@ -1,5 +1,6 @@
 """Prints what a command gives: its events, then its result or its failure."""
 
+import asyncio
 import json
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from ...backend.model.sessions import TurnResult
 from . import formats
 from .console import Console
 from .invocation import Invocation
+from .progress import Progress
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -25,6 +27,8 @@ class Printer:
 
     def __init__(self, invocation: Invocation, console: Console) -> None:
         self.own_turn: events.TurnQueued | None = None
+        self.has_turn = asyncio.Event()
+        self.progress = Progress(console)
         self._invocation = invocation
         self._console = console
         self._answer_block: int | None = None
@@ -32,11 +36,11 @@ class Printer:
         self._announced: set[int] = set()
 
     async def events(self, batch: list[Event]) -> None:
-        invocation, following = self._invocation, self._invocation.path == "events follow"
+        invocation, following = self._invocation, self._invocation.follows
         if invocation.stream and invocation.format == "json":
-            await self._console.out(formats.escape_controls("".join(event.model_dump_json() + "\n" for event in batch)))
+            await self._out(formats.escape_controls("".join(event.model_dump_json() + "\n" for event in batch)))
         elif invocation.stream and invocation.format == "yaml":
-            await self._console.out("".join(formats.record(event.model_dump(mode="json"), "yaml") for event in batch))
+            await self._out("".join(formats.record(event.model_dump(mode="json"), "yaml") for event in batch))
         elif following:
             from .event_lines import event_lines
 
@@ -46,6 +50,7 @@ class Printer:
                 await self._attend(event)
 
     async def result(self, command: AnyCommand, result: Model) -> int:
+        await self.progress.make_way()
         if self._invocation.format != "text":
             await self._envelope(envelope.success(result))
         elif isinstance(result, TurnResult):
@@ -65,29 +70,29 @@ class Printer:
         await self._end_answer()
         named = {"command": self._invocation.path, "field": error.details.get("field")}
         labels = "".join(f" {name}={json.dumps(value)}" for name, value in named.items() if value)
-        await self._console.err(f"{error.code}{labels}: {one_line(' '.join(message.splitlines()))}\n")
+        await self._err(f"{error.code}{labels}: {one_line(' '.join(message.splitlines()))}\n")
         return exit_code(error.code)
 
     async def _envelope(self, data: envelope.Envelope) -> None:
         format = self._invocation.format
         if self._invocation.stream and format != "toml":
-            await self._console.out(formats.record(data, format) + "...\n" * (format == "yaml"))
+            await self._out(formats.record(data, format) + "...\n" * (format == "yaml"))
         else:
-            await self._console.out(formats.document(data, format))
+            await self._out(formats.document(data, format))
 
     async def _attend(self, event: Event) -> None:
         """The answer goes to stdout as it comes. What else a person should know goes to stderr."""
         is_text = self._invocation.format == "text"
+        self.progress.notice(event)
         match event:
-            case events.TurnQueued() if (
-                not self.own_turn and self._invocation.command and self._invocation.command.spec.writes
-            ):
+            case events.TurnQueued() if self._invocation.takes_turn and not self.own_turn:
                 self.own_turn = event
+                self.has_turn.set()
             case events.TextAdded(type="message") if is_text and self.own_turn and event.turn == self.own_turn.turn:
                 is_new = self._answer_block not in (None, event.block) and not event.continues
                 text = paragraph_break(self._answer_end) * is_new + event.text
                 self._answer_block, self._answer_end = event.block, (self._answer_end + text)[-2:]
-                await self._console.out(visible(text))
+                await self._out(visible(text))
             case events.ProposalChanged(type="proposal_opened" | "proposal_stale"):
                 from ...widgets.drawing.layout import lines
                 from ...widgets.drawing.plain import how_to_answer, proposal_text
@@ -97,10 +102,11 @@ class Printer:
                 from ...widgets.drawing.layout import lines
 
                 await self._aside(lines([event.text]))
-            case events.ToolCallUpdated() if is_text and self._console.stderr_tty and not event.call.is_open:
+            case events.ToolCallUpdated() if is_text and self._console.stderr_tty:
                 from ...widgets.drawing.plain import tool_line
 
-                if event.block not in self._announced:
+                await self._end_answer()  # So that there is a line for progress.
+                if not event.call.is_open and event.block not in self._announced:
                     self._announced.add(event.block)
                     await self._aside(tool_line(event.call))
             case _:
@@ -109,18 +115,27 @@ class Printer:
     async def _end_answer(self) -> None:
         if self._answer_end and not self._answer_end.endswith("\n"):
             self._answer_end += "\n"
-            await self._console.out("\n")
+            await self._out("\n")
 
     async def _say(self, text: "Text") -> None:
         if text:
-            await self._console.out(_render(text, self._console.stdout_tty and self._console.colour))
+            await self._out(render(text, self._console.stdout_tty and self._console.colour))
 
     async def _aside(self, text: "Text") -> None:
         await self._end_answer()  # The newline is the start of the break before the next message.
-        await self._console.err(_render(text, self._console.stderr_tty and self._console.colour))
+        await self._err(render(text, self._console.stderr_tty and self._console.colour))
+
+    async def _out(self, text: str) -> None:
+        await self.progress.make_way()
+        self.progress.mid_line = not text.endswith("\n") if text else self.progress.mid_line
+        await self._console.out(text)
+
+    async def _err(self, text: str) -> None:
+        await self.progress.make_way()
+        await self._console.err(text)
 
 
-def _render(text: "Text", colour: bool) -> str:
+def render(text: "Text", colour: bool) -> str:
     if not colour:
         return text.plain + "\n"
     import io

@@ -8,6 +8,8 @@ from typing import Any
 from ...backend.adapter.base import Backend
 from ...backend.daemon.http import Exchange
 from ..launcher import frames
+from ..launcher.argv import COMPLETE
+from .completion import complete
 from .console import Console
 from .execute import execute
 
@@ -24,8 +26,8 @@ class _RelayedConsole(Console):
     async def err(self, text: str) -> None:
         await self.send(frames.STDERR, text)
 
-    async def read_stdin(self) -> bytes:
-        await self.send(frames.WANT_STDIN, "")
+    async def read_stdin(self, patience: float | None = None) -> bytes:
+        await self.send(frames.WANT_STDIN, str(patience or ""))
         return await self.answers.get()
 
     async def run_on_terminal(self, argv: Sequence[str], env: Mapping[str, str]) -> int:
@@ -43,13 +45,17 @@ class Relays:
     async def call(self, exchange: Exchange, body: dict[str, Any], backend: Backend) -> None:
         console = self._consoles[body["id"]] = _RelayedConsole(exchange, backend.caller.env, body["terminal"])
         try:
-            await console.send(frames.EXIT, str(await execute(body["argv"], console, backend)))
+            if body["argv"][:1] == [COMPLETE]:
+                await console.out(await complete(body["argv"], backend, live=True))
+                await console.send(frames.EXIT, "0")
+            else:
+                await console.send(frames.EXIT, str(await execute(body["argv"], console, backend)))
         finally:
             del self._consoles[body["id"]]
 
     async def answer(self, exchange: Exchange) -> None:
         """Only the launcher knows its call's id."""
-        console, body = self._consoles.get(exchange.path[-2]), await exchange.body()
+        console, body = self._consoles.get("/".join(exchange.path[1:-1])), await exchange.body()
         if console and exchange.path[-1] == frames.INTERRUPT:
             console.interrupted.set()
         elif console and body is not None:

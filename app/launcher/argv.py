@@ -3,7 +3,12 @@
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from .routes import VALUE_FLAGS
+from .routes import PATHS, VALUE_FLAGS
+
+COMPLETE = "__complete"
+"""The first argument of a call from a shell's completion script; then come the shell and the line."""
+
+_LETTERS = {"-f": "format", "-h": "help", "-V": "version"}
 
 
 class Glance(NamedTuple):
@@ -12,13 +17,13 @@ class Glance(NamedTuple):
     rest: list[str]
     """The other arguments, in order."""
     flags: dict[str, str]
-    """The global flags by long name. A switch has an empty value."""
+    """The flags by long name. A switch has an empty value, and `selector` has a line for each time it is given."""
     stray: str | None
-    """The first word that is neither part of the path nor a global flag's value."""
+    """The first word that is neither part of the path nor a flag's value."""
 
 
 def glance(argv: Sequence[str], paths: Container[str]) -> Glance:
-    """`paths` holds every command and every group. Global flags may come before, between or after its words."""
+    """`paths` holds every command and every group. Flags may come before, between or after its words."""
     path, stray = "", None
     rest: list[str] = []
     flags: dict[str, str] = {}
@@ -28,14 +33,29 @@ def glance(argv: Sequence[str], paths: Container[str]) -> Glance:
             rest += [word, *words]
         elif word.startswith("-") and word != "-":
             rest.append(word)
-            name, equals, value = word.partition("=")
-            name = {"-f": "format", "-h": "help", "-V": "version"}.get(name, name.removeprefix("--"))
-            if name in VALUE_FLAGS and not equals and (following := next(words, None)) is not None:
+            name, joined, value = word.partition("=") if word[1] == "-" else (word[:2], word[2:], word[2:])
+            name = _LETTERS.get(name, name.removeprefix("--"))
+            if name in VALUE_FLAGS and not joined and (following := next(words, None)) is not None:
                 rest.append(value := following)
-            flags[name] = value
-        elif stray is None and " " not in word and (longer := f"{path} {word}".lstrip()) in paths:
+            flags[name] = f"{flags[name]}\n{value}" if name == "selector" and name in flags else value
+        elif stray is None and word and " " not in word and (longer := f"{path} {word}".lstrip()) in paths:
             path = longer
+        elif stray is None and word == "capabilities" and PATHS.get(path) == "group":
+            path, rest, stray = word, [path, *rest], path
         else:
             rest.append(word)
             stray = word if stray is None else stray
     return Glance(path, rest, flags, stray)
+
+
+def split_line(line: str) -> tuple[list[str], str]:
+    """The words after the program in a line that is being typed, the last of them unfinished; and any open quote."""
+    import shlex
+
+    for quote in ("", "'", '"'):
+        try:
+            *words, last = shlex.split(f"{line}\0{quote}")  # The NUL makes a word even after a space.
+        except ValueError:
+            continue
+        return [*words[1:], last.removesuffix("\0")], quote
+    return [""], ""

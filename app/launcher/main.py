@@ -3,11 +3,13 @@
 import os
 import sys
 
+from ...backend.build import VERSION
+from ...backend.config import selectors
 from ...backend.errors import Code, ForedeckError
 from ...backend.folders import Folders
-from .argv import Glance, glance
+from . import terminal
+from .argv import COMPLETE, Glance, glance, split_line
 from .routes import PATHS
-from .terminal import BROKEN_PIPE
 
 _DASHBOARD_FLAGS = {"agent", "workspace", "session", *(f"{name}-dir" for name in Folders._fields)}
 
@@ -16,7 +18,10 @@ def main() -> int:
     argv = sys.argv[1:]
     try:
         try:
-            return _dispatch(argv, glance(argv, PATHS))
+            if argv[:1] == [COMPLETE] and len(argv) > 2:
+                return _complete(argv)
+            _enter(seen := glance(argv, PATHS))
+            return _dispatch(argv, seen)
         except KeyboardInterrupt:
             failure = ForedeckError(Code.CANCELLED, "Interrupted.")
         except BrokenPipeError:
@@ -27,16 +32,37 @@ def main() -> int:
 
         return report(argv, failure)
     except BrokenPipeError:
-        return BROKEN_PIPE
+        return terminal.BROKEN_PIPE
+    except (KeyboardInterrupt, OSError):  # Not even the failure could be printed.
+        return 1
+
+
+def _enter(seen: Glance) -> None:
+    """--cwd and --selector change where and how this process runs, and so hold for every front end."""
+    if seen.path == "context use":  # It saves them instead.
+        return
+    given = [os.environ.get(selectors.VARIABLE), seen.flags.get("selector")]
+    if folder := seen.flags.get("cwd"):
+        try:
+            os.chdir(os.path.expanduser(folder))
+        except OSError as error:
+            raise ForedeckError(Code.VALIDATION, f"--cwd {folder}: {error.strerror}.", field="cwd") from None
+        os.environ["PWD"] = os.getcwd()
+        given.append("cwd=")
+    if any(given):
+        os.environ[selectors.VARIABLE] = "\n".join(filter(None, given))
 
 
 def _dispatch(argv: list[str], seen: Glance) -> int:
     flags = seen.flags
-    if (
-        PATHS.get(seen.path) == "store"
-        and flags.get("via") in (None, "daemon")
-        and not flags.keys() & {"help", "version"}
-    ):
+    if "version" in flags:
+        terminal.write(1, f"foredeck {VERSION}\n".encode())
+        return 0
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        raise ForedeckError(Code.IO_FAILURE, "The current folder has been deleted; change to another.") from None
+    if PATHS.get(seen.path) == "store" and flags.get("via") in (None, "daemon") and "help" not in flags:
         from .relay import relay
 
         return relay(argv, Folders.find(os.environ, flags), start_it="via" not in flags or "ensure-daemon" in flags)
@@ -56,3 +82,15 @@ def _dispatch(argv: list[str], seen: Glance) -> int:
     from ..headless.here import run_here
 
     return run_here(argv)
+
+
+def _complete(argv: list[str]) -> int:
+    from .relay import relay_if_running
+
+    _enter(seen := glance(split_line(argv[2])[0][:-1], PATHS))
+    folders = Folders.find(os.environ, seen.flags)
+    if (status := relay_if_running(argv, folders)) is not None:
+        return status
+    from ..headless.here import complete_here
+
+    return complete_here(argv, folders)

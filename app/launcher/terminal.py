@@ -1,7 +1,9 @@
 """The caller's standard streams."""
 
 import os
+import select
 import signal
+import sys
 from collections.abc import Mapping, Sequence
 
 from ...backend.errors import Code, ForedeckError
@@ -13,7 +15,16 @@ BROKEN_PIPE = 141
 def facts() -> dict[str, int]:
     """What a command needs to know of the terminal in order to print for it."""
     width = next((os.get_terminal_size(fd).columns for fd in (1, 2) if os.isatty(fd)), 0)
-    return {"stdin_tty": os.isatty(0), "stdout_tty": os.isatty(1), "stderr_tty": os.isatty(2), "width": width}
+    ttys = {"stdin_tty": os.isatty(0), "stdout_tty": os.isatty(1), "stderr_tty": os.isatty(2)}
+    return {**ttys, "width": width, "foreground": _is_foreground()}
+
+
+def _is_foreground() -> bool:
+    """A job in the background must not draw over the shell's prompt."""
+    try:
+        return os.tcgetpgrp(2) == os.getpgrp()
+    except OSError:
+        return False
 
 
 def write(fd: int, data: bytes) -> None:
@@ -22,19 +33,20 @@ def write(fd: int, data: bytes) -> None:
         try:
             view = view[os.write(fd, view) :]
         except BlockingIOError:  # Node leaves the pipes that it shares non-blocking.
-            import select
-
             select.select([], [fd], [])
 
 
-def read_stdin() -> bytes:
-    data = bytearray()
-    while chunk := os.read(0, 1 << 20):
-        data += chunk
-        if len(data) > MAX_STDIN:
-            raise ForedeckError(
-                Code.VALIDATION, f"The input is over the limit of {MAX_STDIN >> 20} MiB.", field="stdin"
-            )
+def read_stdin(patience: float | None = None) -> bytes:
+    """All of it; with `patience`, nothing if it is silent for that long. Ctrl+C raises KeyboardInterrupt."""
+    data, before = bytearray(), signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        while sys.stdin and select.select([0], [], [], None if data else patience)[0] and (part := os.read(0, 1 << 20)):
+            data += part
+            if len(data) > MAX_STDIN:
+                message = f"The input is over the limit of {MAX_STDIN >> 20} MiB."
+                raise ForedeckError(Code.VALIDATION, message, field="stdin")
+    finally:
+        signal.signal(signal.SIGINT, before)
     return bytes(data)
 
 

@@ -1,0 +1,127 @@
+"""A list of records as a table that stays readable on a narrow terminal."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from ...backend.commands.runtimes import RuntimeCheck
+from ...backend.commands.sessions import RemoteSession
+from ...backend.commands.settings import Setting
+from ...backend.commands.watch import Candidate
+from ...backend.model.base import Model
+from ...backend.model.proposals import Proposal, Rule
+from ...backend.model.sessions import AgentCommand, Option, Session
+from ...widgets.drawing.layout import Cell, badge, table
+from ...widgets.drawing.wording import age, proposal_badge, session_badge
+
+_READABLE = 24
+"""A column is not cut below this many cells while another could be left out instead."""
+_GAP = 2
+
+
+class _Layout(NamedTuple):
+    nothing: str
+    headings: Sequence[str]
+    row: Callable[[Any], Sequence[Cell]]
+    spare: Sequence[str] = ()
+    """The columns to leave out when there is no room, the least important first."""
+
+
+def listing(kind: type[Model], items: Sequence[Model], width: int) -> Text:
+    layout = _LAYOUTS[kind]
+    if not items:
+        return Text(layout.nothing, "dim")
+    columns = dict(zip(layout.headings, zip(*map(layout.row, items), strict=True), strict=True))
+    if width and "WORKSPACE" in columns:
+        columns["WORKSPACE"] = tuple((_tail(_text(cell)), "dim") for cell in columns["WORKSPACE"])
+    for heading in layout.spare if width else ():
+        if sum(_room(*column) for column in columns.items()) - _GAP > width:
+            del columns[heading]
+    return table(list(columns), zip(*columns.values(), strict=True), width)
+
+
+def option_value(option: Option) -> str:
+    return option.value if isinstance(option.value, str) else "on" if option.value else "off"
+
+
+def _room(heading: str, cells: Sequence[Cell]) -> int:
+    widest = max(cell_len(_text(cell)) for cell in cells)
+    return widest and min(max(widest, len(heading)), _READABLE) + _GAP
+
+
+def _text(cell: Cell) -> str:
+    return cell if isinstance(cell, str) else cell[0]
+
+
+def _tail(path: str) -> str:
+    """It is the end of a path that tells one workspace from another."""
+    return path if len(path) <= _READABLE else "…" + path[1 - _READABLE :]
+
+
+def _session(session: Session) -> Sequence[Cell]:
+    state, title, since = badge(session_badge(session)), session.name or session.title or "", age(session.active_at)
+    where = (session.workspace, "dim")
+    return (session.id, "dim"), state, title, session.runtime, (since, "dim"), session.activity, where
+
+
+def _proposal(proposal: Proposal) -> Sequence[Cell]:
+    title, since = "(stale) " * proposal.stale + proposal.title, age(proposal.created_at)
+    return str(proposal.id), badge(proposal_badge(proposal)), proposal.session_label, (since, "dim"), title
+
+
+def _rule(rule: Rule) -> Sequence[Cell]:
+    where = f"session {rule.session}" if rule.session else rule.project or "everywhere"
+    effect = (rule.effect, "green" if rule.effect == "allow" else "red")
+    return (rule.id, "dim"), effect, rule.kind or "", rule.command or "", rule.path or "", rule.tool or "", where
+
+
+def _runtime(found: RuntimeCheck) -> Sequence[Cell]:
+    state = ("✓ ready", "green") if found.available else ("· missing", "dim")
+    where = found.binary if found.source == "path" else found.title if found.source == "bundled" else None
+    otherwise = "through npx" if found.available else found.install_command or ""
+    return found.id, state, found.version or "", where or otherwise
+
+
+def _setting(setting: Setting) -> Sequence[Cell]:
+    value = f"{setting.value:g}" if isinstance(setting.value, float) else str(setting.value)
+    return setting.id, (value, "dim" if setting.value == setting.default else "bold"), setting.description
+
+
+def _option(option: Option) -> Sequence[Cell]:
+    choices = ", ".join(choice.id for choice in option.choices) or "on, off"
+    return option.id, (option_value(option), "bold"), (choices, "dim")
+
+
+def _command(command: AgentCommand) -> Sequence[Cell]:
+    return command.id, (command.hint or "", "dim"), command.description
+
+
+def _remote(session: RemoteSession) -> Sequence[Cell]:
+    updated = (session.updated_at or "")[:16].replace("T", " ")
+    return session.id, (updated, "dim"), session.session_id or "", session.title or ""
+
+
+def _candidate(candidate: Candidate) -> Sequence[Cell]:
+    return candidate.id, (candidate.help, "dim")
+
+
+_LAYOUTS: dict[type[Model], _Layout] = {
+    Session: _Layout(
+        "No sessions. Start one with `session create`.",
+        ("ID", "STATE", "NAME", "AGENT", "AGE", "LAST", "WORKSPACE"),
+        _session,
+        spare=("WORKSPACE", "LAST", "AGE", "AGENT"),
+    ),
+    Proposal: _Layout("Nothing here.", ("ID", "STATUS", "SESSION", "AGE", "WHAT"), _proposal, ("AGE", "SESSION")),
+    Rule: _Layout("No rules.", ("ID", "EFFECT", "KIND", "COMMAND", "PATH", "TOOL", "WHERE"), _rule),
+    RuntimeCheck: _Layout("", ("RUNTIME", "STATE", "VERSION", "WHERE, OR HOW TO INSTALL"), _runtime, ("VERSION",)),
+    Setting: _Layout("", ("SETTING", "VALUE", "MEANING"), _setting, ("MEANING",)),
+    Option: _Layout("The agent offers no options.", ("OPTION", "VALUE", "CHOICES"), _option),
+    AgentCommand: _Layout("The agent offers none.", ("NAME", "INPUT", "ABOUT"), _command, ("INPUT",)),
+    RemoteSession: _Layout(
+        "The agent remembers none here.", ("ID", "UPDATED", "SESSION", "TITLE"), _remote, ("UPDATED", "SESSION")
+    ),
+    Candidate: _Layout("", ("VALUE", "ABOUT"), _candidate),
+}

@@ -1,0 +1,86 @@
+"""Completes a command line for bash, zsh or fish."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ...backend.adapter.base import Backend
+from ...backend.commands.base import Parameter, parameters
+from ...backend.commands.discovery import CompleteOffline, ShowCapabilities, ShowHelp
+from ...backend.commands.global_flags import GlobalFlags
+from ...backend.commands.table import LISTED, children
+from ...backend.commands.watch import Complete
+from ...backend.errors import ForedeckError
+from ...backend.model.safe_text import one_line
+from ..common.parsing import PATHS, next_parameter, offered_to
+from ..launcher.argv import Glance, glance, split_line
+
+_MOST_VALUES = 200
+_LONGEST_HELP = 70
+
+
+async def complete(argv: Sequence[str], backend: Backend, *, live: bool) -> str:
+    """What the shell's script reads. Without `live`, nothing is asked of the store."""
+    shell, line, *own_word = argv[1:]
+    (*before, word), quote = split_line(line)
+    flag, equals, value = word.partition("=") if word.startswith("--") else ("", "", "")
+    lead, word = (flag + equals, value) if equals else ("", word)
+    found = await _candidates(glance([*before, flag] if equals else before, PATHS), word, backend, live)
+    if found is None:
+        return "files\n"
+    matching = {lead + name: help for name, help in found.items() if name.startswith(word) and name.isprintable()}
+    if shell == "bash":
+        # bash replaces only what follows the last `=` or `:`, and inserts a candidate as it stands.
+        kept = len(lead + word) - len(_unquoted("".join(own_word), quote))
+        rows = [_quoted(name[max(kept, 0) :], quote) for name in matching]
+    else:
+        column = max(map(len, matching), default=0)
+        about = {name: one_line(help)[:_LONGEST_HELP] for name, help in matching.items()}
+        if shell == "zsh":  # It shows this in place of the name.
+            about = {name: f"{name:<{column}}  {help}".rstrip() for name, help in about.items()}
+        rows = [f"{name}\t{help}" for name, help in about.items()]
+    return "\n".join(["words", *rows, ""])
+
+
+async def _candidates(seen: Glance, word: str, backend: Backend, live: bool) -> dict[str, str] | None:
+    """Each with a line of help. None leaves it to the shell, which knows files best."""
+    command, extra = LISTED.get(seen.path), parameters(GlobalFlags)
+    parameter = next_parameter(command, seen.rest, extra)
+    if parameter and not parameter.positional:
+        return await _values(parameter, seen, word, backend, live)
+    if word.startswith("-"):
+        return {p.label: p.marker.help for p in offered_to(command, extra) if not p.positional}
+    if not command:
+        return children(seen.path) if seen.stray is None else {}
+    if command in (ShowHelp, ShowCapabilities):
+        about = glance(seen.rest, PATHS)
+        return children(about.path) if about.stray is None else {}
+    if parameter:
+        return await _values(parameter, seen, word, backend, live)
+    return {p.label: p.marker.help for p in parameters(command) if not p.positional}
+
+
+async def _values(parameter: Parameter, seen: Glance, word: str, backend: Backend, live: bool) -> dict[str, str] | None:
+    if not (source := parameter.marker.complete):
+        return dict.fromkeys(parameter.choices, "")
+    if source in ("path", "file"):
+        return None
+    session, agent = seen.flags.get("session") or None, seen.flags.get("agent") or None
+    asked = Complete(source=source, text=word, session=session, agent=agent, limit=_MOST_VALUES)
+    with suppress(ForedeckError):
+        page = await backend.call(asked if live else CompleteOffline(source=source))
+        return {candidate.id: candidate.help for candidate in page.items}
+    return {}
+
+
+def _unquoted(typed: str, quote: str) -> str:
+    return split_line(f"foredeck {quote}{typed}")[0][-1]
+
+
+def _quoted(text: str, quote: str) -> str:
+    """As it must be typed in bash, after this open quote."""
+    if quote == "'":
+        return text.replace("'", "'\\''")
+    if quote == '"':
+        return re.sub(r'[\\$`"]', r"\\\g<0>", text).replace("!", '"\\!"')
+    return re.sub(r"[^\w@%+=:,./-]", r"\\\g<0>", text)
