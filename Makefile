@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-agents check format generate screenshots bench
+.PHONY: demo test test-agents test-install check format generate screenshots bench
 
 demo: .venv/.program
 	$(BIN)/foredeck demo
@@ -13,6 +13,9 @@ test: .venv/.test
 test-agents: .venv/.test
 	tests/real_agents/install
 	tests/real_agents/offline $(BIN)/pytest -q -m agents -n 2 tests/real_agents
+
+test-install: .venv/.test .venv/.install
+	$(BIN)/pytest -q -m install -n 2 tests/packaging
 
 check: .venv/.lint
 	$(BIN)/ruff check .
@@ -27,6 +30,17 @@ format: .venv/.lint
 generate: .venv/.program
 	$(BIN)/python -m foredeck.app.generate .
 
+screenshots: .venv/.test
+	$(BIN)/python tests/app/dashboard/make_screenshots.py screenshots
+
+# Times an installed wheel, beside the peers that are installed. See docs/performance.md.
+bench: .venv/.test
+	tests/real_agents/install
+	rm -rf build
+	$(PYTHON) -m venv .venv/bench
+	.venv/bench/bin/python -m pip install --quiet . pyghostty
+	tests/real_agents/offline .venv/bench/bin/python benchmarks/run.py $(ONLY)
+
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "Foredeck needs Python 3.11 or newer: set PYTHON=...")'
 	$(PYTHON) -m venv .venv
@@ -35,6 +49,6 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.test .venv/.lint .venv/.install: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@ .venv/.program

@@ -37,8 +37,6 @@ class Runtime:
     """How the name of a command starts if it is a skill."""
     skill_folders: tuple[str, ...] = ()
     """Under the workspace and the home folder. A command with a folder of its name in one of these is a skill."""
-    cost_restarts: bool = False
-    """The cost that it reports starts from nothing in each process."""
     commands_survive_cancel: bool = False
     replays_late: bool = False
     """Its history arrives after its reply to `session/load`."""

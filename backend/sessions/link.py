@@ -135,7 +135,7 @@ class Link:
             self._set_phase("starting")
             self.client.options.reset()
             agent = await self.connect()
-            self.client.updates.agent_started(agent.runtime)
+            self.client.updates.runtime = agent.runtime
             await self._open(agent)
             await self._set_up(agent)
         except BaseException as error:

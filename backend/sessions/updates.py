@@ -82,11 +82,6 @@ class Updates:
     def begin_turn(self) -> None:
         self.history, self.last_message, self._plans, self.heard_at = "live", "", {}, time.monotonic()
 
-    def agent_started(self, runtime: Runtime) -> None:
-        self.runtime = runtime
-        if runtime.cost_restarts:
-            self._reported_cost = 0
-
     async def commands_within(self, seconds: float) -> None:
         await happens(self._commands_came, seconds)
 

@@ -6,7 +6,7 @@ import json
 import psutil
 import pytest
 
-from support.agent_recipes import RECIPES
+from support.agent_recipes import RECIPES, call
 from support.deck import is_alive, wait_until
 from support.lab import script_model, use_lab
 
@@ -36,8 +36,9 @@ def run(deck, *args):
     return done.returncode, reply["data"] if reply["success"] else reply["error"]["details"]
 
 
-def last_request(model, step):
-    return json.dumps([request for request in model.requests if request.get("step") == step][-1]["body"])
+def model_saw(model, *texts):
+    """Whether one request held them all."""
+    return any(all(text in json.dumps(request.get("body")) for text in texts) for request in model.requests)
 
 
 def tails(deck):
@@ -110,19 +111,17 @@ def test_a_session_outlives_a_killed_daemon_and_its_old_processes_do_not(deck, n
     assert not [pid for pid in old if is_alive(pid)]
     assert not tails(deck)
 
-    code, result = run(deck, "session", "prompt", "[[step:text]]")
+    code, result = run(deck, "session", "prompt", "[[step:text]] And now?")
     assert (code, result["context_lost"], result["text"]) == (0, False, "Hello from the fake model.")
-    assert "marmalade" in last_request(model, "text")
+    assert model_saw(model, "marmalade", "And now?")
 
 
-def test_a_resumed_agent_still_asks_and_its_cost_adds_up(deck, name, model):
+def test_a_resumed_agent_still_asks(deck, name, model):
     deck.json("session", "create", "--agent", name, "--unanswered", "reject", "--name", "s")
     first = deck.json("session", "prompt", "[[step:text]]")
     deck.json("session", "stop")
     second = deck.json("session", "prompt", "[[step:text]]", "--session", "s")
     assert second["text"] == first["text"]
-    if first["usage"]["cost"]:
-        assert second["usage"]["cost"] == pytest.approx(first["usage"]["cost"], rel=0.6)
     assert run(deck, "session", "prompt", "[[step:write]]")[0] == 3
     assert not (deck.workspace / "hello.txt").exists()
 
@@ -148,7 +147,7 @@ def test_options_commands_and_attachments_reach_the_agent(deck, name, model):
     result = deck.json("session", "prompt", "[[step:text]]", "--attach", "notes.txt", "--attach", "pixel.png")
 
     assert result["text"] == "Hello from the fake model."
-    assert "gamma" in last_request(model, "text")
+    assert model_saw(model, "gamma")
     assert deck.json("session", "list")[0]["mode"] == other
     assert run(deck, "run", "[[step:text]]", "--agent", name, "--model", "no-such-model")[0] == 2
 
@@ -162,7 +161,7 @@ def test_a_conversation_can_be_listed_forked_and_imported(deck, name, model):
 
     deck.json("session", "create", "--startup", "fork", "--source", "first", "--name", "fork")
     deck.json("session", "prompt", "[[step:text]] And now?", "--session", "fork")
-    assert "marmalade" in last_request(model, "text")
+    assert model_saw(model, "marmalade", "And now?")
 
     deck.json("session", "delete", "--session", "first", "--yes")
     deck.json("session", "create", "--agent", name, "--startup", "load", "--source", remote, "--name", "back")
@@ -177,7 +176,7 @@ def test_a_running_turn_can_be_steered(deck, name, model):
     wait_until(lambda: deck.json("session", "list")[0]["activity"] == "Replying")
     assert deck.json("session", "prompt", "[[step:text]] Turn left.", "--steer")["steered"]
     assert deck.json("session", "wait")["last_turn"]["outcome"] == "completed"
-    assert "Turn left." in last_request(model, "text")
+    assert model_saw(model, "Turn left.")
 
 
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini", "qwen"])
@@ -189,3 +188,26 @@ def test_a_missing_login_says_what_to_do(deck, name):
     assert deck.json("session", "authenticate", "--agent", name)["methods"]
     checks = {check["id"]: check for check in deck.json("doctor", "--agent", name)["checks"]}
     assert checks[name]["message"] == "It needs a login."
+
+
+@pytest.mark.parametrize(
+    ("name", "asked"),
+    [
+        ("claude", ["outside"]),
+        ("codex", []),
+        ("opencode", ["outside", "ls"]),
+        ("gemini", []),
+        ("qwen", ["inside", "outside"]),
+    ],
+)
+def test_each_asks_about_the_reads_that_the_docs_say(deck, name, model, asked):
+    (deck.root / "outside.txt").write_text("outside")
+    recipe = RECIPES[name](model.url)
+    reads = {
+        "inside": recipe.read(str(deck.workspace / "notes.txt")),
+        "outside": recipe.read(str(deck.root / "outside.txt")),
+    }
+    reads["ls"] = call("exec_command", cmd="ls") if name == "codex" else recipe.shell("ls")
+    model.script |= {step: [reply] for step, reply in reads.items()}
+    deck.json("session", "create", "--agent", name, "--approve", "none", "--unanswered", "reject")
+    assert [step for step in reads if run(deck, "session", "prompt", f"[[step:{step}]]")[0] == 3] == asked
