@@ -1,7 +1,7 @@
 """One proposal, with all that it would do and the keys that answer it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from textual import events
 from textual.binding import Binding
@@ -33,7 +33,7 @@ class ProposalCard(FittedPager):
         height: auto; max-height: 50%;
         border: round $warning 60%;
         border-subtitle-align: left;
-        &:ansi { border: round $border-blurred; }
+        &:ansi { border: round ansi_bright_black; }
         &:focus { border: round $warning; }
     }
     """
@@ -85,6 +85,7 @@ class ProposalCard(FittedPager):
         self._offers: dict[str, str] = {}
         self._key_guard, self._click_guard = KeyGuard(), KeyGuard()
         self._guard = self._key_guard
+        self._invited = False
         self._labels: object = None
 
     def show(self, proposal: "Proposal | None", waiting: int = 1) -> None:
@@ -101,13 +102,23 @@ class ProposalCard(FittedPager):
             self.show_parts([Part(self._full_title), *proposal_parts(proposal, self._options)])
         self._label()
 
+    def focus(self, scroll_visible: bool = True) -> Self:
+        self._invited = not self.has_focus
+        return super().focus(scroll_visible)
+
+    def on_focus(self) -> None:
+        """Textual also hands focus on by itself, as when the focused widget goes away."""
+        if not self._invited:
+            self._key_guard.raise_now()
+        self._invited = False
+
     def on_key(self, event: events.Key) -> None:
         self._guard = self._key_guard
-        self._guard.pressed(event.time)
+        self._guard.saw(event, self)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self._guard = self._click_guard
-        self._guard.pressed(event.time)
+        self._guard.saw(event, self)
 
     def on_resize(self) -> None:
         self._label()
@@ -146,8 +157,9 @@ class ProposalCard(FittedPager):
                 self.selected_text or proposal.url or proposal.command or patches or proposal.detail or proposal.title
             )
 
-    def clicked(self, row: Row) -> None:
-        if (part := self.window.sheet.parts(0)[row.place.part]) in self._options:
+    def clicked(self, row: Row, column: int) -> None:
+        on_text = column < cells([*row.line.lead, *row.line.runs])
+        if on_text and (part := self.window.sheet.parts(0)[row.place.part]) in self._options:
             self.action_choose(self._options.index(part) + 1)
 
     def _decide(self, message: Message) -> None:
@@ -165,7 +177,7 @@ class ProposalCard(FittedPager):
                 self._decide(self.OptionChosen(proposal, option_id))
 
         choices = [Choice(id=option.id, name=option.name) for option in proposal.options]
-        self.app.push_screen(PickDialog(proposal.title, choices), picked)  # pyright: ignore[reportUnknownMemberType]
+        self.app.push_screen(PickDialog(proposal.title, choices), picked)
 
     # The border
 

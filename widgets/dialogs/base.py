@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
+from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
@@ -12,6 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Button, Static
 
 from ...backend.model.safe_text import one_line, visible
+from ...themes.palette import Palette, built_in
 
 T = TypeVar("T")
 
@@ -40,12 +42,15 @@ class Dialog(ModalScreen[T | None]):
             min-width: 10; margin-left: 2; padding: 0 1;
             color: $foreground; background: $surface; text-style: none;
             &:hover { text-style: bold; }
-            &:focus { color: $primary; background: $background; text-style: bold reverse; }
+            &:focus { color: $background; background: $primary; text-style: bold; }
+            &:ansi:focus { color: $primary; background: ansi_default; text-style: bold reverse; }
         }
     }
     """
     BINDINGS = [Binding("escape", "back_out", "Cancel", id="dialog.cancel")]
     KEYS = "esc cancel"
+    AROUND_BODY = 6
+    """The rows to leave for all but the part that scrolls, whose class is `body`."""
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -55,14 +60,25 @@ class Dialog(ModalScreen[T | None]):
         heading = one_line(self._heading)
         with Vertical(id="frame") as frame:
             frame.border_subtitle = Content(self.keys())
-            if len(heading) > _LONGEST_TITLE:  # The border would cut it short.
+            if cell_len(heading) > _LONGEST_TITLE:  # The border would cut it short.
                 yield literal(self._heading[:400], id="heading")
             elif heading:
                 frame.border_title = Content(heading)
             yield from self.contents()
 
+    def on_resize(self) -> None:
+        """In a frame that is as tall as its contents, Textual heeds a limit only if it is in cells."""
+        for body in self.query(".body"):
+            body.styles.max_height = max(self.size.height - self.AROUND_BODY - 2 * bool(self.query("#heading")), 3)
+
     def contents(self) -> Iterable[Widget]:
         raise NotImplementedError
+
+    @property
+    def palette(self) -> Palette:
+        """The built-in one that is nearest to the app's theme."""
+        theme = self.app.current_theme  # pyright: ignore[reportUnknownMemberType]
+        return built_in("terminal" if theme.ansi else "dark" if theme.dark else "light")
 
     def keys(self) -> str:
         return self.KEYS

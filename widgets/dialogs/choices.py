@@ -43,7 +43,7 @@ class ChoiceList(OptionList, can_focus=False):
             options.append(Option(Content.assemble(mark, name, (about.rstrip(), "dim"))))
         if more := len(choices) - len(self.choices):
             options.append(Option(Content(f"… and {more:,} more: type to narrow them down"), disabled=True))
-        self.set_options(options)
+        self.set_options(options or [Option(Content("Nothing matches."), disabled=True)])
         self.highlighted = None
 
 

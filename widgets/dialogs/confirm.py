@@ -13,13 +13,12 @@ class ConfirmDialog(Dialog[bool]):
     """Yes or no. It opens on No, and ignores the keyboard until whatever was being typed has stopped."""
 
     DEFAULT_CSS = """
-    ConfirmDialog > #frame { width: 64; padding-top: 1; }
-    ConfirmDialog #question { height: auto; max-height: 60vh; }
+    ConfirmDialog > #frame { width: 64; padding: 1 1 0 1; }
+    ConfirmDialog #question { height: auto; }
     """
     BINDINGS = [
         Binding("y,Y", "answer(True)", "Yes", id="confirm.yes"),
         Binding("n,N", "answer(False)", "No", id="confirm.no"),
-        Binding("enter", "press", "Press the button", show=False, priority=True, id="confirm.press"),
         Binding("left,right", "app.focus_next", "The other button", show=False, id="confirm.other"),
     ]
     AUTO_FOCUS = "#cancel"
@@ -31,24 +30,22 @@ class ConfirmDialog(Dialog[bool]):
         self._guard = KeyGuard()
 
     def contents(self) -> Iterable[Widget]:
-        self._guard.raise_now()
-        yield VerticalScroll(literal(self._question), id="question", can_focus=False)
+        yield VerticalScroll(literal(self._question), id="question", classes="body", can_focus=False)
         yield buttons("Yes", "No")
 
+    def on_mount(self) -> None:
+        self._guard.raise_now()
+
     def on_key(self, event: events.Key) -> None:
-        self._guard.pressed(event.time)
-        if event.is_printable and event.key not in self.active_bindings:
-            self._guard.raise_now()
+        self._guard.saw(event, self)
+        if event.key == "enter" and self._guard.blocks():
+            event.stop()  # Before the button's binding hears of it.
         elif event.key in ("up", "down", "pageup", "pagedown"):
             self.query_one("#question").scroll_relative(y=-3 if "up" in event.key else 3, animate=False)
 
     def action_answer(self, yes: bool) -> None:
         if not self._guard.blocks():
             self.finish(yes)
-
-    def action_press(self) -> None:
-        self._guard.pressed(None)
-        self.action_answer(bool(self.focused and self.focused.id == "ok"))
 
     def action_accept(self) -> None:
         self.finish(True)

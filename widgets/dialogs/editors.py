@@ -5,7 +5,7 @@ from textual import events
 from textual.widgets import Input, TextArea
 
 from ...backend.model.safe_text import one_line, visible
-from ...themes.palette import built_in
+from ...themes.palette import Palette
 from ..drawing.syntax import highlighted
 
 
@@ -35,7 +35,8 @@ class LineEditor(Input):
     LineEditor.-textual-compact {
         padding: 0 1; background: $surface;
         &:focus { background: $primary 15%; background-tint: transparent; }
-        &:ansi { background: ansi_default; text-style: underline; }
+        &:ansi { background: ansi_default; outline-left: solid ansi_bright_black; }
+        &:ansi:focus { outline-left: thick $primary; }
     }
     """
 
@@ -63,24 +64,23 @@ class LineEditor(Input):
 class PageEditor(TextArea):
     DEFAULT_CSS = "PageEditor.-textual-compact { background: $background; }"
 
-    def __init__(self, text: str, language: str | None) -> None:
+    def __init__(self, text: str, language: str | None, palette: Palette) -> None:
+        self._colours = palette
         self._symbols = _Symbols(text, single_line=False)
         self._code_language = language
-        super().__init__(self._symbols.shown, compact=True, show_line_numbers=bool(language))
+        super().__init__(
+            self._symbols.shown, compact=True, show_line_numbers=bool(language), highlight_cursor_line=False
+        )
         self.cursor_blink = False
 
     @property
     def edited(self) -> str:
         return self._symbols.restore(self.text)
 
-    def on_mount(self) -> None:
-        theme = self.app.current_theme
-        self._colours = built_in("terminal" if theme.ansi else "dark" if theme.dark else "light")
-
     def get_line(self, line_index: int) -> Text:
         """TextArea's own colouring needs tree-sitter and a package for each language."""
         line = super().get_line(line_index)
-        if self._code_language and self.is_mounted:
+        if self._code_language:
             start = 0
             for text, style in highlighted(line.plain, self._code_language, self._colours):
                 line.stylize(style, start, start := start + len(text))

@@ -5,20 +5,22 @@ import io
 import math
 from collections.abc import Awaitable, Callable, Sequence
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
-from textual.widgets import Checkbox, Input, OptionList, Select, SelectionList
+from textual.widgets import Input, OptionList, Select
 
 from ...backend.model.proposals import Answer, FormField
 from ...backend.model.safe_text import one_line
 from ...backend.model.sessions import Choice
 from .choices import ChoiceList
 from .editors import LineEditor
+from .ticks import Ticks
 
 Suggest = Callable[[str], Awaitable[Sequence[Choice]]]
+
+_MOST_LISTED = 6
 
 
 class Control(Vertical):
@@ -47,31 +49,38 @@ class Control(Vertical):
 
 
 def control_for(field: FormField, suggest: Suggest | None) -> Control:
-    if field.type == "boolean":
-        return Switch(field)
-    if field.choices:
-        return SeveralOf(field) if field.type == "array" else OneOf(field)
-    return Typed(field, suggest)
+    is_open_question = field.default is None and 0 < len(field.choices) <= _MOST_LISTED
+    if field.type == "boolean" or (field.choices and field.type == "array") or is_open_question:
+        return Ticked(field)
+    return OneOf(field) if field.choices else Typed(field, suggest)
 
 
-class Switch(Control):
-    DEFAULT_CSS = """
-    Switch > Checkbox.-textual-compact { background: transparent; padding: 0; }
-    """
+class Ticked(Control):
+    """Yes or no, several of some choices, or one of a few."""
 
     def compose(self) -> ComposeResult:
-        on = self.field.default is True
-        yield Checkbox("yes" if on else "no", on, compact=True)
-
-    def on_checkbox_changed(self, event: Checkbox.Changed) -> None:
-        event.checkbox.label = "yes" if event.value else "no"
+        field = self.field
+        if field.type == "boolean":
+            yield Ticks({"yes": "yes"}, ["yes"] if field.default is True else [], several=True)
+        else:
+            yield Ticks(
+                field.choices, field.default if isinstance(field.default, list) else [], several=field.type == "array"
+            )
 
     def answer(self) -> Answer | None:
-        on = self.query_one(Checkbox).value
-        return on if on or self.field.required or self.field.default is not None else None
+        field, ticked = self.field, self.query_one(Ticks).ticked
+        if field.type == "boolean":
+            return bool(ticked) if ticked or field.required or field.default is not None else None
+        if field.type == "array":
+            return ticked if ticked or field.default else None
+        return _typed(ticked[0], field) if ticked else None
 
 
 class OneOf(Control):
+    """One of some choices, in a list that drops down."""
+
+    DEFAULT_CSS = "OneOf > Select.-textual-compact > SelectCurrent { padding: 0 1; }"
+
     def compose(self) -> ComposeResult:
         field = self.field
         options = [(Content(one_line(label)), value) for value, label in field.choices.items()]
@@ -81,21 +90,6 @@ class OneOf(Control):
     def answer(self) -> Answer | None:
         value = self.query_one(Select).value  # pyright: ignore[reportUnknownMemberType, reportUnknownVariableType]
         return _typed(value, self.field) if isinstance(value, str) else None
-
-
-class SeveralOf(Control):
-    def __init__(self, field: FormField) -> None:
-        super().__init__(field)
-        ticked = field.default if isinstance(field.default, list) else []
-        options = [(Content(one_line(label)), value, value in ticked) for value, label in field.choices.items()]
-        self._list = SelectionList(*options, compact=True)
-
-    def compose(self) -> ComposeResult:
-        yield self._list
-
-    def answer(self) -> Answer | None:
-        ticked = [value for value in self.field.choices if value in self._list.selected]
-        return ticked if ticked or self.field.default else None
 
 
 class Typed(Control):
@@ -144,13 +138,13 @@ class Typed(Control):
     def action_close(self) -> None:
         self._list.display, self._list.highlighted = False, None
 
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+    def on_descendant_focus(self) -> None:
         self._look_up(show=False)
 
     def on_descendant_blur(self) -> None:
         self.action_close()
 
-    def on_input_changed(self, event: Input.Changed) -> None:
+    def on_input_changed(self) -> None:
         if self._editor.has_focus and self._editor.text != self._settled:
             self._settled, self._list.highlighted = self._editor.text, None
             self._look_up(show=True)

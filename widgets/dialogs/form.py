@@ -25,7 +25,7 @@ class FormDialog(Dialog[Values]):
     """Answers by field. A field that is left empty has none."""
 
     DEFAULT_CSS = """
-    FormDialog #fields { height: auto; max-height: 66vh; margin-top: 1; }
+    FormDialog #fields { height: auto; margin-top: 1; }
     FormDialog #about { margin-bottom: 1; }
     FormDialog .field, FormDialog .field > Vertical { height: auto; }
     FormDialog .field.apart { margin-bottom: 1; }
@@ -39,6 +39,7 @@ class FormDialog(Dialog[Values]):
     ]
     AUTO_FOCUS = "Control *, #ok"
     KEYS = "tab next · enter or ctrl+s done · esc cancel"
+    AROUND_BODY = 9
 
     def __init__(
         self,
@@ -65,7 +66,7 @@ class FormDialog(Dialog[Values]):
         for row in rows[:-1]:
             row.add_class("apart")
         about = [literal(self._about, id="about")] if self._about else []
-        yield Fields(*about, *rows, id="fields", can_focus=False)
+        yield Fields(*about, *rows, id="fields", classes="body", can_focus=False)
         yield Static(id="problem")
         yield buttons()
 

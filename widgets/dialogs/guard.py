@@ -2,6 +2,9 @@
 
 from time import monotonic
 
+from textual import events
+from textual.widget import Widget
+
 
 class KeyGuard:
     seconds = 0.5
@@ -14,9 +17,11 @@ class KeyGuard:
     def raise_now(self) -> None:
         self._raised_at = monotonic()
 
-    def pressed(self, at: float | None) -> None:
-        """Give the event's own time: if the program is busy, a key is handled long after it was pressed."""
-        self._pressed_at = at
+    def saw(self, event: events.InputEvent, widget: Widget) -> None:
+        """A letter that means nothing here shows that someone is typing, and the next might be a y."""
+        self._pressed_at = event.time  # If the program is busy, a key is handled long after it was pressed.
+        if isinstance(event, events.Key) and event.is_printable and event.key not in widget.screen.active_bindings:
+            self.raise_now()
 
     def blocks(self) -> bool:
         """Whether to ignore the last key. That starts the wait again, so a held key never gets through."""

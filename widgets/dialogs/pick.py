@@ -5,7 +5,7 @@ from textual.widget import Widget
 from textual.widgets import Input, OptionList
 
 from ...backend.model.sessions import Choice
-from .base import Dialog, literal
+from .base import Dialog
 from .choices import ChoiceList, matching
 from .editors import LineEditor
 
@@ -15,8 +15,6 @@ class PickDialog(Dialog[str]):
 
     DEFAULT_CSS = """
     PickDialog LineEditor { margin-bottom: 1; }
-    PickDialog #list { max-height: 60vh; }
-    PickDialog #none { padding: 0 1; }
     """
     BINDINGS = [
         Binding("up,ctrl+p", "move('cursor_up')", "Previous", show=False, id="pick.previous"),
@@ -32,17 +30,15 @@ class PickDialog(Dialog[str]):
         self._choices = choices
         self._current = current
         self._list = ChoiceList()
-        self._list.id = "list"
+        self._list.add_class("body")
         self._filtered_by: str | None = None
 
     def contents(self) -> Iterable[Widget]:
         yield LineEditor(placeholder="Type to filter")
         yield self._list
-        yield literal(
-            "Nothing matches." if self._choices else "There is nothing to choose from.", id="none", classes="muted"
-        )
 
     def on_mount(self) -> None:
+        self._list.styles.height = min(max(len(self._choices), 1), 30)  # It keeps its size as it is narrowed down.
         self._filter()
 
     def on_input_changed(self, event: Input.Changed) -> None:
@@ -73,4 +69,3 @@ class PickDialog(Dialog[str]):
         ids = [choice.id for choice in self._list.choices]
         if ids:
             self._list.highlighted = ids.index(self._current) if not typed and self._current in ids else 0
-        self._list.display, self.query_one("#none").display = bool(ids), not ids

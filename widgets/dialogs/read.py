@@ -6,7 +6,7 @@ from textual.binding import Binding
 from textual.widget import Widget
 
 from ...backend.model.safe_text import visible
-from ...themes.palette import Palette, built_in
+from ...themes.palette import Palette
 from ..drawing.lines import Line, Run, wrap
 from ..drawing.parts import Part
 from ..transcript.pager import FittedPager
@@ -20,7 +20,6 @@ class ReadDialog(Dialog[None]):
 
     DEFAULT_CSS = """
     ReadDialog > #frame { padding: 0; }
-    ReadDialog FittedPager { max-height: 78vh; }
     ReadDialog #buttons { padding-right: 1; }
     """
     BINDINGS = [
@@ -35,8 +34,7 @@ class ReadDialog(Dialog[None]):
         self._text = text
 
     def contents(self) -> Iterable[Widget]:
-        theme = self.app.current_theme
-        pager = FittedPager(built_in("terminal" if theme.ansi else "dark" if theme.dark else "light"))
+        pager = FittedPager(self.palette, classes="body")
         lines = list(self._text.split())
         pager.show_parts(
             [
@@ -49,7 +47,7 @@ class ReadDialog(Dialog[None]):
 
     def on_mount(self) -> None:
         widest = max(map(len, self._text.plain.split("\n")))
-        self.query_one("#frame").styles.width = min(max(widest + 5, 60), 160)
+        self.query_one("#frame").styles.width = min(max(widest + 5, 76), 160)
 
     def action_copy(self) -> None:
         pager = self.query_one(FittedPager)
@@ -57,8 +55,10 @@ class ReadDialog(Dialog[None]):
 
     def _draw(self, lines: list[Text], width: int, palette: Palette) -> list[Line]:
         runs: list[Run] = []
+        console = self.app.console  # pyright: ignore[reportUnknownMemberType]
         for line in lines:
             line.stylize_before(line.style)
-            for text, style, _ in line.render(self.app.console, end="\n"):
-                runs.append((visible(text), str(style.update_link(None)) if style else ""))
-        return wrap([(text, style.replace("none", "")) for text, style in runs], width)[:-1]
+            for text, style, _ in line.render(console, end="\n"):
+                unlinked = str(style.update_link(None)) if style else "none"
+                runs.append((visible(text), "" if unlinked == "none" else unlinked))
+        return wrap(runs, width)[:-1]

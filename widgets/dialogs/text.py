@@ -27,7 +27,7 @@ class TextDialog(Dialog[str]):
         self.set_class(self._multiline, "page")
 
     def contents(self) -> Iterable[Widget]:
-        yield PageEditor(self._text, self._language) if self._multiline else LineEditor(self._text)
+        yield PageEditor(self._text, self._language, self.palette) if self._multiline else LineEditor(self._text)
         yield buttons()
 
     def keys(self) -> str:

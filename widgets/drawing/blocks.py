@@ -44,8 +44,10 @@ def proposal_lines(proposal: Proposal, width: int, palette: Palette) -> Sequence
     return Drawn(proposal_parts(proposal), width, palette)
 
 
-def block_parts(block: Block, *, opened: bool = False, flow: MarkdownFlow | None = None) -> list[Part]:
-    """`flow` has read the start of a message already."""
+def block_parts(
+    block: Block, *, opened: bool = False, flow: MarkdownFlow | None = None, above: Block | None = None
+) -> list[Part]:
+    """`flow` has read the start of a message already. What the block `above` says is not said again."""
     match block:
         case UserBlock():
             prompt = text_parts(block.text.strip("\n"), mark="❯ ", mark_tone="accent", style="bold")
@@ -60,7 +62,11 @@ def block_parts(block: Block, *, opened: bool = False, flow: MarkdownFlow | None
         case PlanBlock():
             return _plan(block)
         case ProposalBlock(proposal=proposal):
-            return _proposal(proposal, opened)
+            is_of_call = isinstance(above, ToolBlock) and (above.call.id, above.call.title) == (
+                proposal.tool_call_id,
+                proposal.title,
+            )
+            return _proposal(proposal, opened, is_of_call)
         case NoticeBlock():
             mark, tone = _NOTICES[block.level]
             return text_parts(block.text, tone, mark=mark)
@@ -153,16 +159,17 @@ def _plan(block: PlanBlock) -> list[Part]:
     return parts + indented(MarkdownFlow().grow(block.text))
 
 
-def _proposal(proposal: Proposal, opened: bool) -> list[Part]:
+def _proposal(proposal: Proposal, opened: bool, is_of_call: bool) -> list[Part]:
     shown = proposal_badge(proposal)
     chosen = [o.name for o in proposal.options if o.id == proposal.option_id and proposal.kind == "choice"]
 
     def notes(palette: Palette) -> list[Run]:
-        said = [one_line(note[:_LONGEST_TITLE]) for note in (*chosen, proposal.reason) if note]
+        said = [one_line(note[:_LONGEST_TITLE]) for note in dict.fromkeys([*chosen, proposal.reason]) if note]
         return [(f" · {shown.word}", palette.style(shown.tone)), *((f" · {s}", palette.style("muted")) for s in said)]
 
-    heading = _heading(shown, f"Proposal {proposal.id}: {proposal.title}", notes, opened)
-    return [heading, *indented(proposal_parts(proposal))] if opened else [heading]
+    heading = _heading(shown, f"Proposal {proposal.id}" + f": {proposal.title}" * (not is_of_call), notes, opened)
+    parts = [heading, *indented(proposal_parts(proposal))] if opened else [heading]
+    return indented(parts) if is_of_call else parts
 
 
 def _turn_end(summary: TurnSummary, opened: bool) -> list[Part]:

@@ -1,13 +1,15 @@
 """Markdown as it streams: only the end of a text is ever read or drawn again."""
 
 import re
+from functools import cache
 from itertools import pairwise
+from threading import Thread
 
 from rich.text import Text
 
-from ...themes.palette import Palette
+from ...themes.palette import Palette, built_in
 from .lines import BLANK, Line, led
-from .markdown_cuts import Cut, cuts
+from .markdown_cuts import Cut, cuts, open_fence
 from .parts import Drawn, Part
 
 
@@ -22,12 +24,19 @@ def markdown_lines(piece: str, width: int, palette: Palette) -> list[Text]:
     return list(iter(Drawn(MarkdownFlow().grow(piece), width, palette)))
 
 
+@cache
+def warm_up() -> None:
+    """Load the parser and the usual lexers in the background, so that the first reply does not hold up a key."""
+    sample = "".join(f"```{language}\nx\n```\n" for language in ("python", "bash"))
+    Thread(target=markdown_lines, args=(sample, 80, built_in("dark")), daemon=True).start()
+
+
 class MarkdownFlow:
     """A growing text as parts of bounded size, however long one fence, table or paragraph in it is."""
 
     def __init__(self, after: "MarkdownFlow | None" = None) -> None:
         """`after` is a text that this one goes on from, perhaps in the middle of a fence."""
-        self._first = self._last = after._ending() if after else Cut()
+        self._first = self._last = Cut(0, False, open_fence(after._text, after._last)) if after else Cut()
         self._text = ""
         self._settled: list[Part] = []
 
@@ -40,10 +49,6 @@ class MarkdownFlow:
             self._settled.append(_part(text[self._last.offset : cut.offset], self._last, growing=False))
             self._last = cut
         return [*self._settled, _part(text[self._last.offset :], self._last, growing=True)]
-
-    def _ending(self) -> Cut:
-        *_, last = self._last, *cuts(self._text + "\n\nx\n" + "x\n" * 1000, self._last)
-        return Cut(0, False, last.fence)
 
 
 def _part(source: str, cut: Cut, *, growing: bool) -> Part:

@@ -42,11 +42,11 @@ def cuts(text: str, last: Cut) -> Iterator[Cut]:
         whole = newline >= 0 or len(text) - start >= _LONG
         line = text[start : newline if newline >= 0 else start + _LONG].rstrip("\r")
         is_blank, at_margin = not line.strip(), not line[:1].isspace()
-        opener = _OPENER.match(line) if whole and not fence and not in_line else None
+        opener = _opened_by(line) if whole and not fence and not in_line else None
 
         if not in_line and start > last.offset and (fence or not is_blank):
             size = start - last.offset
-            begins = ended or (opener and not opener[1]) or _HEADING.match(line)
+            begins = ended or (opener and not opener.indent) or _HEADING.match(line)
             if not fence and has_text and at_margin and begins:
                 table = ""
                 yield (last := Cut(start))
@@ -60,7 +60,7 @@ def cuts(text: str, last: Cut) -> Iterator[Cut]:
             if not in_line and fence.is_closed_by(line):
                 fence, ended = None, fence.indent == 0
         elif opener:
-            fence, table, ended = Fence(len(opener[1].expandtabs(4)), opener[2], opener[3]), "", False
+            fence, table, ended = opener, "", False
         elif not in_line:
             ended = is_blank
             if "|" not in line:
@@ -75,6 +75,19 @@ def cuts(text: str, last: Cut) -> Iterator[Cut]:
             yield (last := Cut(start, False, fence, in_line=True))
         else:
             start, previous = newline + 1, line
+
+
+def open_fence(text: str, last: Cut) -> Fence | None:
+    """The fence that the text ends in, if it does."""
+    fence = last.fence
+    for line in text[last.offset :].split("\n"):
+        fence = (None if fence.is_closed_by(line) else fence) if fence else _opened_by(line)
+    return fence
+
+
+def _opened_by(line: str) -> Fence | None:
+    opener = _OPENER.match(line)
+    return opener and Fence(len(opener[1].expandtabs(4)), opener[2], opener[3])
 
 
 def _is_due(size: int, last: Cut, fence: Fence | None, table: str, is_clean: bool) -> bool:

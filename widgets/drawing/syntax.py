@@ -1,6 +1,7 @@
 """Code in the colours of a palette."""
 
 import os
+import threading
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,8 @@ from .lines import Run
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
+_LOADING = threading.Lock()
+"""A lexer compiles its patterns on first use, which two threads must not do at once."""
 _LONGEST_LINE = 1000
 """Some lexers take quadratic time over a line, and one this long is generated anyway."""
 _COLOURS = {
@@ -67,10 +70,11 @@ def _colour(token: tuple[str, ...]) -> str | None:
 
 @lru_cache(maxsize=64)
 def _lexer(language: str) -> "Lexer | None":
-    from pygments.lexers import get_lexer_by_name
+    from pygments.lexers import find_lexer_class_by_name
 
-    name = _names().get(language)
-    return get_lexer_by_name(name) if name else None
+    with _LOADING:
+        name = _names().get(language)
+        return find_lexer_class_by_name(name)() if name else None
 
 
 @cache

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from itertools import islice, zip_longest
+from typing import TYPE_CHECKING
 
 from rich.style import Style
 from textual import events
+from textual.app import App
 from textual.binding import Binding
 from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
 from ...themes.palette import Palette
-from ..drawing.lines import Run
+from ..drawing.lines import Line, Run
 from ..drawing.parts import Part
 from .frame import MARGINS, Mark, Shown
 from .selection import Point, Selection
@@ -31,6 +33,11 @@ class Pager(Widget, can_focus=True):
         Binding("home,g", "first", "Go to the start", show=False, id="scroll.start"),
         Binding("end,G", "last", "Go to the end", show=False, id="scroll.end"),
     ]
+
+    if TYPE_CHECKING:
+
+        @property
+        def app(self) -> App[object]: ...  # pyright: ignore[reportIncompatibleVariableOverride]
 
     def __init__(self, palette: Palette, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
@@ -91,10 +98,11 @@ class Pager(Widget, can_focus=True):
     def marks(self, row: Row) -> list[Mark]:
         return []
 
-    def sign(self) -> str:
-        return "↓ more below" if self.window.more_below else ""
+    def status(self) -> str:
+        """A line to keep below the text."""
+        return ""
 
-    def clicked(self, row: Row) -> None:
+    def clicked(self, row: Row, column: int) -> None:
         pass
 
     def looked(self) -> None:
@@ -164,7 +172,7 @@ class Pager(Widget, can_focus=True):
         if sign and offset.x >= self.size.width - 1 - len(sign[0]):
             self.action_last()
         elif event.chain == 1:
-            self.clicked(rows[offset.y])
+            self.clicked(rows[offset.y], offset.x - 1)
         else:
             self.selection = Selection.word(rows[offset.y], self._point(event))
             self.copy(self.selected_text)
@@ -196,7 +204,7 @@ class Pager(Widget, can_focus=True):
             if window.top:  # The same text is on another line now.
                 window.top = window.top._replace(line=window.top.line * window.sheet.width // width)
         window.sheet.fit(width, palette)
-        window.height, self._frame_size = max(size.height, 1), size
+        window.height, self._frame_size = max(size.height - bool(self.status()), 1), size
         window.look()
         self.looked()
         thumb, bar = window.thumb(), ("▐", palette.style("border"))
@@ -205,8 +213,10 @@ class Pager(Widget, can_focus=True):
             for y, row in enumerate(window.rows)
         ]
         frame += [Shown()] * (window.height - len(frame))
-        if sign := self.sign():
-            frame[-1] = frame[-1]._replace(sign=(f" {sign} ", f"reverse {palette.style('accent')}"))
+        if status := self.status():
+            frame.append(Shown(Line([(status, palette.style("accent"))])))
+        if window.more_below:
+            frame[-1] = frame[-1]._replace(sign=(" ↓ more below ", f"reverse {palette.style('accent')}"))
         self._frame = frame
 
     def _marks(self, row: Row) -> tuple[Mark, ...]:

@@ -17,7 +17,8 @@ class Point(NamedTuple):
     @classmethod
     def at(cls, row: Row, column: int) -> "Point":
         plain = row.line.plain
-        return cls(row.place, min(len(set_cell_size(plain, max(column - cells(row.line.lead), 0))), len(plain)))
+        before = set_cell_size(plain, max(column - cells(row.line.lead), 0))  # It pads half of a wide character.
+        return cls(row.place, min(len(before) - (not plain.startswith(before)), len(plain)))
 
 
 class Selection(NamedTuple):

@@ -8,7 +8,7 @@ from ...backend.model.blocks import Block, MessageBlock
 from ...backend.model.views import Transcript
 from ...themes.palette import Palette
 from ..drawing.blocks import block_parts
-from ..drawing.markdown import MarkdownFlow
+from ..drawing.markdown import MarkdownFlow, warm_up
 from ..drawing.parts import GAP, NOTHING, Part
 from ..drawing.prose import text_parts
 from .sheet import Sheet
@@ -33,6 +33,7 @@ class SessionSheet(Sheet):
         self.transcript = transcript
         self.opened = opened
         self._laid: OrderedDict[int, _Laid] = OrderedDict()
+        warm_up()
 
     @property
     def blocks(self) -> range:
@@ -45,7 +46,8 @@ class SessionSheet(Sheet):
         now, opened, laid = self.block(block), block in self.opened, self._laid.pop(block, None)
         if not laid or laid.block is not now or laid.opened != opened:
             flow = (laid and laid.flow) or self._new_flow(block)
-            parts = [NOTHING, *block_parts(now, opened=opened, flow=flow)]
+            above = self.block(block - 1) if block - 1 in self.blocks else None
+            parts = [NOTHING, *block_parts(now, opened=opened, flow=flow, above=above)]
             if laid:  # Streaming replaces the last part many times a second, which would push out all the others.
                 self.forget(laid.parts[-1])
             laid = _Laid(now, opened, flow, parts)

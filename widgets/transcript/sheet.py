@@ -26,7 +26,7 @@ class Sheet:
     """One block of fixed parts. A subclass may have many blocks, which change."""
 
     def __init__(self, palette: Palette, parts: Sequence[Part] = ()) -> None:
-        self.palette = palette
+        self.palette: Palette = palette
         self.width = 80
         self._fixed = parts
         self._drawn: OrderedDict[Part, list[Line]] = OrderedDict()

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .session_sheet import SessionSheet
 
 _NEAR_BLOCKS = 20
+_ASK_AGAIN_SECONDS = 5
 _REMEMBERED_SESSIONS = 200
 
 
@@ -67,7 +68,7 @@ class TranscriptView(Pager):
         self._found: dict[Place, list[Mark]] = {}
         self._asked_before: int | None = None
         self._when_prepended: Callable[[], None] | None = None
-        self._painted_at = 0.0
+        self._painted_at = self._asked_at = 0.0
         self._paint_due = False
 
     @property
@@ -166,7 +167,7 @@ class TranscriptView(Pager):
         from ..dialogs.text import TextDialog
 
         dialog = TextDialog("Find in the session", self._search.text if self._search else "")
-        self.app.push_screen(dialog, lambda text: None if text is None else self.find(text))  # pyright: ignore[reportUnknownMemberType]
+        self.app.push_screen(dialog, lambda text: None if text is None else self.find(text))
 
     def action_find_again(self, back: bool) -> None:
         if self._search and self._search.hit:
@@ -180,7 +181,7 @@ class TranscriptView(Pager):
     # The pager's hooks
 
     def moved(self) -> None:
-        self._when_prepended = self._asked_before = None
+        self._when_prepended = None
         top = self.window.top
         if not self.window.more_below and not (top and top.block < self.window.sheet.blocks.start):
             self.window.top = None
@@ -191,7 +192,7 @@ class TranscriptView(Pager):
             self.window.scroll(count)
         self.moved()
 
-    def clicked(self, row: Row) -> None:
+    def clicked(self, row: Row, column: int) -> None:
         if self._session and row.place.part and row.place.block in self._session.blocks:
             self.cursor = row.place.block
             kind, opened = self._session.block(self.cursor).kind, self.cursor in self._session.opened
@@ -206,12 +207,12 @@ class TranscriptView(Pager):
     def marks(self, row: Row) -> list[Mark]:
         return self._found.get(row.place, [])
 
-    def sign(self) -> str:
+    def status(self) -> str:
         if not self._search:
-            return super().sign()
+            return ""
         text = "".join(text for text, _ in clipped([(one_line(self._search.text), "")], 24))
         state = "searching…" if self._when_prepended else "n earlier · N later" if self._search.hit else "no match"
-        return f"find {text} · {state}" + " · ↓" * self.window.more_below
+        return f"/ {text} · {state}"
 
     def looked(self) -> None:
         session, rows, self._found = self._session, self.window.rows, {}
@@ -228,10 +229,11 @@ class TranscriptView(Pager):
         self.repaint()
 
     def _paint_changes(self) -> None:
-        self._paint_due, self._painted_at = False, monotonic()
+        self._paint_due = False
         if self._session and self._session.blocks and self.window.sheet is not self._session:
             self._open_window(None)
         self.repaint()
+        self._painted_at = monotonic()  # Counted from the end, so that even slow frames leave time for keys.
 
     def _open_window(self, top: Place | None) -> None:
         has_blocks = self._session and self._session.blocks.stop
@@ -243,8 +245,8 @@ class TranscriptView(Pager):
     def _ask_earlier(self, then: Callable[[], None] | None = None) -> None:
         if self._session and (start := self._session.blocks.start):
             self._when_prepended = then or self._when_prepended
-            if start != self._asked_before:
-                self._asked_before = start
+            if start != self._asked_before or monotonic() > self._asked_at + _ASK_AGAIN_SECONDS:
+                self._asked_before, self._asked_at = start, monotonic()
                 self.post_message(self.WantsEarlier(self, self._session.transcript))
 
     def _cursor_in_view(self) -> bool:
