@@ -26,7 +26,7 @@ def timed(command, expected):
 
 def race(ours, theirs, expected, runs):
     pairs = [(timed(ours, expected), timed(theirs, expected)) for _ in range(runs)]
-    foredeck, acpx = (statistics.median(side) for side in zip(*pairs))
+    foredeck, acpx = (statistics.median(side) for side in zip(*pairs, strict=True))
     return {"foredeck_ms": round(foredeck), "acpx_ms": round(acpx), "ratio": round(acpx / foredeck, 2)}
 
 

@@ -12,7 +12,8 @@ import sys
 import threading
 import time
 
-WORDS = ["the", "cache", "parser", "returns", "a", "token", "when", "every", "worker", "holds", "its", "lease", "and", "retries"]
+SENTENCE = "the cache parser returns a token when every worker holds its lease and retries"
+WORDS = SENTENCE.split()
 write_lock = threading.Lock()
 
 

@@ -22,6 +22,7 @@ import struct
 import sys
 import termios
 import time
+from contextlib import suppress
 
 import psutil
 from pyghostty import Terminal
@@ -94,10 +95,8 @@ class Client:
     def close(self):
         mine = psutil.Process().children(recursive=True)
         for process in mine:
-            try:
+            with suppress(psutil.NoSuchProcess):
                 process.kill()
-            except psutil.NoSuchProcess:
-                pass
         psutil.wait_procs(mine, timeout=5)
         os.close(self.fd)
 

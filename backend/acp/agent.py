@@ -109,7 +109,7 @@ class _Bystander:
     async def on_call(self, method: str, params: Any) -> Json:
         raise Refusal(NO_SUCH_METHOD, "Method not found")
 
-    async def room(self) -> None:
+    async def room(self, trickling: bool) -> None:
         pass
 
 

@@ -15,6 +15,7 @@ from ..errors import Code, ForedeckError
 
 MAX_LINE = 64 * 1024 * 1024
 _READ = 256 * 1024
+_TRICKLE = 16 * 1024
 _TEXT_KINDS = ("agent_message_chunk", "agent_thought_chunk")
 
 Json = dict[str, Any]
@@ -26,13 +27,14 @@ class Transport:
         reader: asyncio.StreamReader,
         writer: asyncio.StreamWriter,
         on_update: Callable[[Json], None],
-        room: Callable[[], Awaitable[None]],
+        room: Callable[[bool], Awaitable[None]],
     ) -> None:
         self.failure: ForedeckError | None = None
         self._reader = reader
         self._writer = writer
         self._on_update = on_update
         self._room = room
+        self._mid_text, self._last_read = False, 0
         self._partial = bytearray()
         self._messages: deque[Json] = deque()
 
@@ -55,8 +57,9 @@ class Transport:
 
     async def _read(self) -> bool:
         await asyncio.sleep(0)  # A flood must not keep the loop from other sessions.
-        await self._room()
+        await self._room(self._mid_text and self._last_read < _TRICKLE)
         data = await self._reader.read(_READ)
+        self._mid_text, self._last_read = False, len(data)
         if not data and not self._partial:
             return False
         first, newline, rest = (data or b"\n").partition(b"\n")
@@ -80,18 +83,23 @@ class Transport:
                 continue
             params = cast("Json", params)
             if (text := _take_text(params)) is not None:
-                pieces = [text]
-                while messages and messages[0].get("method") == "session/update":
-                    following = messages[0].get("params")
-                    if (text := _take_text(following)) is None:
-                        break
-                    if following != params:  # With the text taken out, what is left says whose text it is.
-                        cast("Json", following)["update"]["content"]["text"] = text
-                        break
-                    pieces.append(text)
-                    messages.popleft()
-                params["update"]["content"]["text"] = "".join(pieces)
+                params["update"]["content"]["text"] = text + self._more_text(params)
+            self._mid_text = text is not None and not messages
             self._on_update(params)
+
+    def _more_text(self, first: Json) -> str:
+        """Take from the queue the chunks that go on from `first`. With its text out, a chunk says whose text it is."""
+        pieces: list[str] = []
+        while self._messages and self._messages[0].get("method") == "session/update":
+            following: Any = self._messages[0].get("params")
+            if (text := _take_text(following)) is None:
+                break
+            if following != first:
+                following["update"]["content"]["text"] = text
+                break
+            pieces.append(text)
+            self._messages.popleft()
+        return "".join(pieces)
 
 
 def _take_text(params: Any) -> str | None:

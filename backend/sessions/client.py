@@ -67,8 +67,8 @@ class SessionClient:
         finally:
             self.updates.heard_at = time.monotonic()
 
-    async def room(self) -> None:
-        await self._journal.around.log.room()
+    async def room(self, trickling: bool) -> None:
+        await self._journal.around.log.room(trickling=trickling)
 
     async def _quota(self, params: Any) -> Json:
         self.updates.quota(params)

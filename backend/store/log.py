@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sys
+import time
 from collections import deque
 from collections.abc import AsyncGenerator
 from contextlib import suppress
@@ -19,6 +20,8 @@ _RECENT_BATCHES = 32
 _BACKLOG = 256
 _GATHER_SECONDS = 0.015
 _RETRY_SECONDS = 1
+_PAUSE_FOR_EACH, _LONGEST_PAUSE = 0.003, 0.12
+_BUSY_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +35,7 @@ class EventLog:
         self._committed = seq
         self._pending: list[Event] = []
         self._recent: deque[list[Event]] = deque(maxlen=_RECENT_BATCHES)
+        self._heard_at: dict[str, float] = {}
         self._failure: ForedeckError | None = None
         self._progress = Pulse()
         self._hurry = asyncio.Event()
@@ -54,8 +58,14 @@ class EventLog:
             if self._failure:
                 raise self._failure
 
-    async def room(self) -> None:
-        """Holds back a reader that is far ahead of the disk, and so the agent that it reads."""
+    async def room(self, *, trickling: bool = False) -> None:
+        """Holds back a reader that is far ahead of the disk, and so the agent that it reads.
+
+        Text that is `trickling` in also waits a little for each other session that is busy, so that it comes in fewer
+        and larger events: fifty streams then cost about as much as ten.
+        """
+        if trickling and (others := len(self._heard_at) - 1) > 0:
+            await asyncio.sleep(min(others * _PAUSE_FOR_EACH, _LONGEST_PAUSE))
         while len(self._pending) > _BACKLOG:
             self._hurry.set()
             await self._progress.wait()
@@ -100,6 +110,9 @@ class EventLog:
                 continue
             self._failure, self._committed = None, batch[-1].seq
             self._recent.append(batch)
+            moment = time.monotonic()
+            heard_at = self._heard_at | {event.session_id: moment for event in batch}
+            self._heard_at = {session: at for session, at in heard_at.items() if moment - at < _BUSY_SECONDS}
             if any(isinstance(event, SessionDeleted) for event in batch):
                 self._recent.clear()
             self._progress.notify()

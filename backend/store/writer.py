@@ -40,7 +40,7 @@ class Writer:
         for session in sessions.values():
             db.execute("UPDATE sessions SET body = ? WHERE id = ?", (session.model_dump_json(), session.id))
         for key, (stored, block) in blocks.items():
-            write_block(db, key[0], block, stored.text if stored else "")
+            _write_block(db, key[0], block, stored.text if stored else "")
         deleted = [event for event in batch if isinstance(event, events.SessionDeleted)]
         for event in deleted:
             _erase(db, event)
@@ -56,7 +56,7 @@ class Writer:
         return self._stored.get(key) or next(iter(queries.blocks(db, key[0], key[1], key[1] + 1)), None)
 
 
-def write_block(db: Connection, session_id: str, block: Block, stored_text: str) -> None:
+def _write_block(db: Connection, session_id: str, block: Block, stored_text: str) -> None:
     body = block.model_dump_json(exclude={"text"})
     db.execute("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?)", (session_id, block.id, block.turn, body))
     if block.text == stored_text:
