@@ -55,7 +55,7 @@ def parse(line: str, place: Place) -> AnyCommand | HelpWanted:
         about = _split_path(rest.strip().removeprefix("/"))[0]
         return HelpWanted(about if about in GROUPS or about in LISTED else "")
     if not path or (path in GROUPS and rest.strip()):
-        name, _, given = rest.strip().replace("\n", " \n", 1).partition(" ")
+        name, given, *_ = *rest.split(maxsplit=1), "", ""
         if not path and any(command.id == name for command in place.agent_commands):
             return PassCommand(name=name, input=given.strip(), session=place.session)
         raise unknown_command(path, name, "/")

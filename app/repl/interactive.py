@@ -54,7 +54,7 @@ class Interactive:
         async with self._backend:
             self._talking = asyncio.create_task(self._talk())
             tasks = [self._talking, asyncio.create_task(self._painter.run())]
-            prompt.on_interrupt, prompt.on_leave, prompt.on_change = self._interrupt, self._leave, self._painter.wake
+            prompt.on_interrupt, prompt.on_leave = self._interrupt, self._leave
             prompt.menu.look_up()
             try:
                 done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -87,12 +87,13 @@ class Interactive:
         """Whether to go on. The next line waits for this one, unless this one is a wait."""
         try:
             step = self._interpreter.read(line)
-        except ForedeckError as error:
-            self._painter.complain(error)
+        except Exception as error:
+            self._painter.complain(ForedeckError.of(error))
             return True
         if step.kind == "exit":
             return False
         task = self._jobs.start("sending" if step.kind == "prompt" else headline(line.text, 30), step.work)
+        self._painter.wake()
         self._sending = task if step.kind == "prompt" and self._seat.session else None
         if step.kind != "wait":
             await asyncio.wait([task])
@@ -181,7 +182,7 @@ class Interactive:
     def _tell(self, notices: Notices, batch: list[Event]) -> None:
         mine = self._seat.session and self._seat.session.id
         for notice in notices.of(batch, self._seat.feed.overview):
-            if notice.session_id != mine and not self._asker.asking:
+            if notice.session_id != mine:
                 self._painter.draw(partial(notice.lines, self._painter.palette))
             if notice.needs_you and self._settings.notify != "none":
                 self._prompt.app.output.bell()

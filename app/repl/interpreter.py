@@ -71,7 +71,7 @@ class Interpreter:
         if text in ("/exit", "/quit"):
             return Step("exit", self._painter.paint)
         if not (text.startswith("!") or slash.is_slash(text)):
-            return Step("prompt", partial(self.send, PromptSession(text=text.lstrip(" "), mentions=True)))
+            return Step("prompt", partial(self.send, PromptSession(text=text, mentions=True)))
         self._painter.say(Text.assemble("\n", ("❯ ", self._painter.palette.style("quiet")), (visible(text), "bold")))
         if text.startswith("!"):
             return Step("command", partial(self._shell, text[1:]))

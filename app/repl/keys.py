@@ -1,7 +1,7 @@
 """The keys that the REPL adds to prompt-toolkit's emacs and vi keys."""
 
 from prompt_toolkit.document import Document
-from prompt_toolkit.filters import emacs_mode, has_focus, in_paste_mode, vi_navigation_mode
+from prompt_toolkit.filters import emacs_mode, has_focus, vi_navigation_mode
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
 from ...backend.errors import ForedeckError
@@ -10,7 +10,7 @@ from .prompt import Prompt
 KEYS = {
     "Enter": "Send the line.",
     "Ctrl+J, Alt+Enter": "Start a new line. So does Enter after a backslash.",
-    "Tab, Shift+Tab": "Step through the menu.",
+    "Tab, Shift+Tab": "Step through the menu. Enter takes the choice.",
     "Up, Down, Ctrl+R": "Recall and search history. Right takes the suggestion.",
     "Ctrl+X Ctrl+E": "Write the line in $EDITOR. In vi's normal mode, v.",
     "Ctrl+C": "Stop a waiting command, else cancel the turn, else clear the line.",
@@ -21,9 +21,11 @@ KEYS = {
 def key_bindings(prompt: Prompt) -> KeyBindings:
     keys, buffer, typing = KeyBindings(), prompt.buffer, has_focus(prompt.buffer)
 
-    @keys.add("enter", filter=typing & ~in_paste_mode)
+    @keys.add("enter", filter=typing)
     def _(event: KeyPressEvent) -> None:
-        if buffer.document.char_before_cursor == "\\" and buffer.document.is_cursor_at_the_end_of_line:
+        if chosen := buffer.complete_state and buffer.complete_state.current_completion:
+            prompt.menu.take(chosen)
+        elif buffer.document.char_before_cursor == "\\" and buffer.document.is_cursor_at_the_end_of_line:
             buffer.delete_before_cursor()
             buffer.newline(copy_margin=False)
         else:

@@ -80,8 +80,10 @@ class Menu:
         if not (state := self._buffer.complete_state):
             self.look_up(select=True)
         elif len(state.completions) == 1:
-            only = state.completions[0]
-            self._buffer.apply_completion(only)
-            self._buffer.insert_text("" if only.text.endswith("/") else " ")
+            self.take(state.completions[0])
         else:
             self._buffer.complete_next()
+
+    def take(self, completion: Completion) -> None:
+        self._buffer.apply_completion(completion)
+        self._buffer.insert_text("" if completion.text.endswith("/") else " ")

@@ -49,6 +49,8 @@ class Notices:
     def _news(self, event: Event, overview: Overview) -> tuple[Badge, str] | None:
         match event:
             case events.ProposalChanged(type="proposal_opened") if event.proposal.id in overview.proposals:
+                if event.proposal.kind == "link" and not event.turn:  # A login, which whoever began it is asked about.
+                    return None
                 return Badge("!", "needs you", "attention"), event.proposal.title
             case events.SessionUpdated(session=session):
                 before, self._states[session.id] = self._states.get(session.id), session.state

@@ -1,7 +1,7 @@
 """Everything that the REPL prints goes through here, in order, and is drawn on a thread so that no key waits for it."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
 
 from rich.console import Console
@@ -29,7 +29,7 @@ class Screen(Protocol):
 
 
 class Subject(Protocol):
-    async def changes(self, *, quiet: bool, final: bool) -> Drawing: ...
+    async def changes(self, *, final: bool) -> Drawing: ...
     def growing(self, width: int, rows: int) -> list[Text]: ...
     def painted(self) -> None: ...
 
@@ -70,28 +70,36 @@ class Painter:
 
     async def run(self) -> None:
         while True:
-            woken = await happens(self._wanted, _TICK_SECONDS)
-            await self.paint(quiet=not woken)
-            await asyncio.sleep(_FRAME_SECONDS if self._wanted.is_set() else 0)
+            await happens(self._wanted, _TICK_SECONDS)
+            await self.paint()
+            await asyncio.sleep(_FRAME_SECONDS)
 
-    async def paint(self, *, quiet: bool = False, final: bool = False) -> None:
-        """`quiet` says that nothing has come for a while, and `final` that nothing more of the subject will."""
-        await asyncio.shield(self._paint(quiet, final))  # What has been taken from the queue must be shown.
+    async def paint(self, *, final: bool = False) -> None:
+        """`final` says that nothing more of the subject will come."""
+        await asyncio.shield(self._paint(final))  # What has been taken from the queue must be shown.
 
-    async def _paint(self, quiet: bool, final: bool) -> None:
+    async def _paint(self, final: bool) -> None:
         async with self._painting:
             self._wanted.clear()
             drawings, self._queue, subject = self._queue, [], self.subject
             if subject:
-                drawings.append(await subject.changes(quiet=quiet, final=final))
+                drawings.append(await subject.changes(final=final))
             self._screen.show(*await asyncio.to_thread(self._render, drawings, subject, *self._screen.size()))
             if subject:
                 subject.painted()
 
+    def _lines(self, drawing: Drawing, width: int) -> Iterator[Text]:
+        try:
+            yield from drawing(width)
+        except Exception as error:  # What cannot be drawn must not take the draft and the session's screen with it.
+            yield Text(
+                f"✗ This could not be drawn: a bug in Foredeck ({type(error).__name__}).", self.palette.style("bad")
+            )
+
     def _render(
         self, drawings: list[Drawing], subject: Subject | None, width: int, rows: int
     ) -> tuple[str, list[Text]]:
-        lines = (Text().append_text(line) for drawing in drawings for line in drawing(width))
+        lines = (Text().append_text(line) for drawing in drawings for line in self._lines(drawing, width))
         with self.console.capture() as finished:
             self.console.print(Segments(part for line in lines for part in line.render(self.console, "\n")), crop=False)
         return finished.get(), subject.growing(width, rows) if subject and rows else []

@@ -54,7 +54,7 @@ class _Script:
         self._interpreter = Interpreter(backend, opening, self._seat, self._painter, Nobody())
         self._heard = Pulse()
         self._own: tuple[str, int] | None = None
-        """The session and turn of the last prompt, until it has ended."""
+        """The session and turn that the last prompt or answer set going, until it has ended."""
 
     async def run(self) -> None:
         await self._seat.start()
@@ -92,9 +92,13 @@ class _Script:
             if step.kind == "prompt":
                 await self._finish_turn()
                 _refuse_if_waiting(self._seat.waiting)
+            waiting = self._seat.waiting
             await step.work()
+            await self._catch_up()
             if step.kind == "prompt":
                 self._own, _ = self._interpreter.sent.popitem()
+            elif answered := [p for p in waiting if p.id not in self._seat.feed.overview.proposals]:
+                self._own = self._own or (answered[0].session_id, answered[0].turn)
             await self._follow_turn()
         await self._finish_turn()
 
@@ -104,18 +108,21 @@ class _Script:
 
     async def _follow_turn(self) -> list[Proposal]:
         """Returns when the turn has ended, or with the proposals that it waits on, which the next lines may answer."""
-        own = self._own
-        waited = own and await self._backend.call(WaitSession(session=own[0], until="proposal"))
-        seq = (await self._backend.call(ShowState())).seq if self._backend.is_reachable() else 0
-        while self._seat.feed.overview.seq < seq:
-            await self._heard.wait()
-        await self._painter.paint()
-        if not (own and waited):
+        if not (own := self._own):
             return []
+        waited = await self._backend.call(WaitSession(session=own[0], until="proposal"))
+        await self._catch_up()
         if not waited.proposals:
             self._own = None
             _check_outcome(waited, own[1])
         return waited.proposals
+
+    async def _catch_up(self) -> None:
+        """Print all that has happened so far."""
+        seq = (await self._backend.call(ShowState())).seq if self._backend.is_reachable() else 0
+        while self._seat.feed.overview.seq < seq:
+            await self._heard.wait()
+        await self._painter.paint()
 
 
 def _refuse_if_waiting(proposals: list[Proposal]) -> None:

@@ -94,14 +94,14 @@ class Prompt:
     def submit(self) -> None:
         text = self.buffer.text
         if self.question:
-            self.answer(text)
+            self.answer(well_formed(text))
         elif text.strip():
             self.enter(text)
             self.buffer.append_to_history()
             self.clear()
 
     def enter(self, text: str) -> None:
-        self.lines.append(Line(text, time.monotonic()))
+        self.lines.append(Line(well_formed(text), time.monotonic()))
         self._entered.set()
 
     async def next_line(self) -> Line:
@@ -180,6 +180,11 @@ class Prompt:
         if line or wraps:
             return [("", "  ")]
         return [("class:mark", f"{self.question.label} " if self.question else "❯ ")]
+
+
+def well_formed(typed: str) -> str:
+    """Bytes that are not UTF-8 reach the buffer as lone surrogates, which cannot be sent."""
+    return typed.encode(errors="replace").decode()
 
 
 def _shown(text: Callable[[], StyleAndTextTuples]) -> ConditionalContainer:

@@ -1,5 +1,6 @@
 """The session on screen, kept current from the event log."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,6 +26,9 @@ from .status import heading
 
 RECENT = 40
 """The blocks of history that are shown on attaching."""
+_QUIET_SECONDS = 0.5
+"""Text can come after its turn has ended. Only silence says that it is over."""
+_PATIENCE_SECONDS = 2
 _AT_REST = ("idle", "stopped", "crashed", "needs_login", "paused")
 
 
@@ -40,6 +44,7 @@ class Seat:
         self._record: Session | None = None
         self._scroll = Scroll(painter.palette)
         self._changed: dict[int, Block] = {}
+        self._changed_at = 0.0
         self._drawn: list[int] = []
         self._shown_at: dict[int, float] = {}
 
@@ -85,15 +90,16 @@ class Seat:
         await self._painter.paint(final=True)
         self._forget()
 
-    async def changes(self, *, quiet: bool, final: bool) -> Drawing:
+    async def changes(self, *, final: bool) -> Drawing:
         scroll, changed, self._changed = self._scroll, self._changed, {}
         scroll.palette = self._painter.palette
-        waiting, at_rest = self.waiting, quiet and not self.is_busy
+        self._changed_at = time.monotonic() if changed else self._changed_at
+        waiting, at_rest = self.waiting, not self.is_busy and time.monotonic() - self._changed_at > _QUIET_SECONDS
         whole = [await self._whole(proposal) if scroll.is_news(proposal) else proposal for proposal in waiting]
         self._drawn = [proposal.id for proposal in waiting]
         if (session := self.session) and session.unread and self.is_connected:
-            with suppress(ForedeckError):
-                await self._backend.call(MarkRead(session=session.id))
+            with suppress(ForedeckError, TimeoutError):
+                await asyncio.wait_for(self._backend.call(MarkRead(session=session.id)), _PATIENCE_SECONDS)
         return partial(scroll.advance, list(changed.values()), whole, at_rest=at_rest, final=final)
 
     def growing(self, width: int, rows: int) -> list[Text]:

@@ -20,7 +20,7 @@ from ...themes.palette import Palette
 from ...widgets.drawing.wording import plural
 from ..common import slash
 from .guide import OWN
-from .prompt import STYLES, Prompt
+from .prompt import STYLES, Prompt, well_formed
 from .seat import Seat
 from .status import toolbar
 from .styled import depth, fragments, style_string
@@ -41,6 +41,7 @@ class Window:
 
     def restyle(self, settings: Settings, palette: Palette) -> None:
         self._palette, app = palette, self._prompt.app
+        self._prompt.on_change = self.update_toolbar
         accent, quiet = (style_string(RichStyle.parse(palette.style(tone))) for tone in ("accent", "quiet"))
         colours = {"mark": f"bold {accent}", "chosen": f"reverse {accent}", "quiet": quiet}
         self._prompt.style = Style.from_dict(STYLES | colours | {"auto-suggestion": f"fg:default {quiet}"})
@@ -79,7 +80,7 @@ class Window:
             return [Completion(text, -len(typed)) for text in offered]
         try:
             place = self.seat.place(time.monotonic()) if self.seat else slash.Place()
-            found = await slash.suggest(self._backend, typed, place, OWN)
+            found = await slash.suggest(self._backend, well_formed(typed), place, OWN)
         except ForedeckError:
             return []
         return [Completion(s.text, -s.replaces, one_line(s.text), one_line(s.help)) for s in found]

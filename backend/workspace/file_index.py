@@ -31,7 +31,7 @@ async def matching_files(workspace: str, typed: str, limit: int) -> list[str]:
         _refreshing[workspace] = asyncio.create_task(_refresh(workspace))
     if not index:
         await asyncio.shield(_refreshing[workspace])
-    return await asyncio.to_thread(_search, index or _indexes[workspace], typed.lower(), limit)
+    return await asyncio.to_thread(_search, workspace, index or _indexes[workspace], typed.lower(), limit)
 
 
 async def _refresh(workspace: str) -> None:
@@ -68,7 +68,7 @@ def _git(folder: str, *args: str) -> bytes | None:
     return done.stdout if done.returncode == 0 else None
 
 
-def _search(index: _Index, typed: str, limit: int) -> list[str]:
+def _search(workspace: str, index: _Index, typed: str, limit: int) -> list[str]:
     """Names that start with the text, then names and paths that hold it, then paths with its letters in order."""
     from rapidfuzz import process
     from rapidfuzz.distance import LCSseq
@@ -84,4 +84,5 @@ def _search(index: _Index, typed: str, limit: int) -> list[str]:
     if len(best) < limit:
         scattered = process.extract(typed, lowered, scorer=LCSseq.similarity, score_cutoff=len(typed), limit=limit * 2)
         best = list(dict.fromkeys([*best, *(place for _, _, place in scattered)]))[:limit]
-    return [index.files[place] for place in best]
+    found = dict.fromkeys(index.files[place] for place in best)  # git lists a file in conflict once for each side.
+    return [file for file in found if os.path.lexists(os.path.join(workspace, file))]  # And one that was deleted.
