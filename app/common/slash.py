@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ...backend.adapter.base import Backend
-from ...backend.commands.base import SESSION_IN_USE, AnyCommand, Parameter, build, parameters
+from ...backend.commands.base import SESSION_IN_USE, AnyCommand, build, parameters
 from ...backend.commands.proposals import AddRule, AnswerProposal
 from ...backend.commands.table import COMMANDS, GROUPS, LISTED, SHORT_FORMS, children
 from ...backend.commands.turns import PassCommand
 from ...backend.commands.watch import Complete
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.sessions import AgentCommand
-from .parsing import read_words, unknown_command
+from .parsing import next_parameter, read_words, unknown_command
 
 SLASHED = {path: command for path, command in LISTED.items() if command.spec.runs != "terminal"}
 
@@ -53,7 +53,7 @@ def parse(line: str, place: Place) -> AnyCommand | HelpWanted:
     path, rest = _split_path(line.removeprefix("/"))
     if path == "help":
         about = _split_path(rest.strip().removeprefix("/"))[0]
-        return HelpWanted(about if about in GROUPS or about in LISTED else "")
+        return HelpWanted("" if about == "help" else about)
     if not path or (path in GROUPS and rest.strip()):
         name, given, *_ = *rest.split(maxsplit=1), "", ""
         if not path and any(command.id == name for command in place.agent_commands):
@@ -89,14 +89,14 @@ async def suggest(backend: Backend, typed: str, place: Place, own: Mapping[str, 
     if not space:
         return _matching("/" + word, {f"/{name}": help for name, help in first_words(place, own).items()})
     path, rest = _split_path(before)
-    if path == "help":
+    if path == "help" and not word.startswith("-"):
         return _matching(word, _slashed_children(_split_path(rest)[0]))
     if path in GROUPS and not rest.strip():
         return _matching(word, _slashed_children(path))
     if not (command := SLASHED.get(path)):
         return []
     flags = {p.label: p.marker.help for p in parameters(command) if not p.positional}
-    parameter = _next_parameter(command, rest.split())
+    parameter = next_parameter(command, rest.split())
     if not parameter or (word.startswith("-") and parameter.positional):
         return _matching(word, flags) if word.startswith("-") or not word else []
     if not parameter.marker.complete:
@@ -110,7 +110,7 @@ async def suggest(backend: Backend, typed: str, place: Place, own: Mapping[str, 
 
 def first_words(place: Place, own: Mapping[str, str]) -> dict[str, str]:
     ours = {short: command.summary() for short, command in SHORT_FORMS.items()}
-    words = {**ours, **own, "help": "List the commands, or explain one.", **_slashed_children("")}
+    words = {**ours, **own, **_slashed_children(""), "help": "List the commands, or explain one."}
     return words | {command.id: command.description for command in place.agent_commands if command.id not in words}
 
 
@@ -119,7 +119,7 @@ def _split_path(text: str) -> tuple[str, str]:
     while word := _WORD.match(text):
         short = None if path else SHORT_FORMS.get(word[1])
         longer = short.spec.path if short else f"{path} {word[1]}".strip()
-        if longer not in LISTED and longer not in GROUPS and longer != "help":
+        if longer not in LISTED and longer not in GROUPS:
             break
         path, text = longer, text[word.end() :]
     return path, text
@@ -132,17 +132,6 @@ def _words(command: type[AnyCommand], rest: str) -> list[str]:
         if any(parameter.words for parameter in parameters(command)):  # An apostrophe in a sentence.
             return rest.split()
         raise ForedeckError(Code.VALIDATION, "A quote is not closed.") from None
-
-
-def _next_parameter(command: type[AnyCommand], words: list[str]) -> Parameter | None:
-    valued = {p.label: p for p in parameters(command) if not p.positional and not p.is_switch}
-    if words and words[-1] in valued:
-        return valued[words[-1]]
-    given = sum(
-        not word.startswith("-") and before not in valued for before, word in zip(["", *words], words, strict=False)
-    )
-    positional = [parameter for parameter in parameters(command) if parameter.positional]
-    return positional[given] if given < len(positional) else None
 
 
 def _slashed_children(group: str) -> dict[str, str]:

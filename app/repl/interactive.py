@@ -5,8 +5,6 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from ...backend.commands.base import AnyCommand
-from ...backend.commands.sessions import Authenticate
 from ...backend.commands.turns import CancelTurn
 from ...backend.commands.watch import Complete
 from ...backend.errors import Code, ForedeckError
@@ -14,7 +12,6 @@ from ...backend.model import events
 from ...backend.model.events import Event
 from ...backend.model.fold import headline
 from ...widgets.drawing.wording import plural
-from ..common.remedies import call_asking
 from ..launcher.opening import Opening
 from .asker import InlineAsker
 from .interpreter import Interpreter
@@ -200,9 +197,4 @@ class Interactive:
     async def _log_in(self, session_id: str, turn: int) -> None:
         if self._sending:
             await asyncio.wait([self._sending])
-        prompt: AnyCommand | None = self._interpreter.sent.pop((session_id, turn), None)
-        if not prompt or self._seat.place(0).session != session_id:
-            return
-        login = await call_asking(self._backend, Authenticate(session=session_id), self._asker)
-        if login.status == "logged_in":
-            await self._backend.call(prompt.model_copy(update={"session": session_id, "no_wait": True}))
+        await self._interpreter.log_in_and_resend(session_id, turn)

@@ -89,7 +89,8 @@ class Interpreter:
 
     async def send(self, command: AnyCommand) -> None:
         session = self._seat.session or await self._create(CreateSession())
-        sent: Prompted = await self._call(command.model_copy(update={"session": session.id, "no_wait": True}))
+        command = command.model_copy(update={"session": session.id, "no_wait": True})
+        sent: Prompted = await self._call(command)
         self.sent[sent.session_id, sent.turn] = command
 
     async def perform(self, command: AnyCommand) -> None:
@@ -113,11 +114,24 @@ class Interpreter:
             case _:
                 self._report(command, await self._call(command))
 
+    async def log_in_and_resend(self, session_id: str, turn: int) -> None:
+        """If the prompt was from here, and only once."""
+        prompt, shown = self.sent.pop((session_id, turn), None), self._seat.session
+        if prompt and shown and shown.id == session_id:
+            login = await self._call(Authenticate(session=session_id))
+            if login.status == "logged_in":
+                await self._call(prompt)
+
     def _is_here(self, command: CancelTurn) -> bool:
         return bool(self._seat.session and command.session == self._seat.session.id)
 
     async def _call(self, command: AnyCommand) -> Any:
-        return await call_asking(self._backend, command, self._person)
+        is_login = isinstance(command, Authenticate)
+        self._seat.logins += is_login
+        try:
+            return await call_asking(self._backend, command, self._person)
+        finally:
+            self._seat.logins -= is_login
 
     async def _create(self, command: CreateSession) -> Session:
         """Unless told otherwise, like the session on screen."""

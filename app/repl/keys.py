@@ -3,6 +3,7 @@
 from prompt_toolkit.document import Document
 from prompt_toolkit.filters import emacs_mode, has_focus, vi_navigation_mode
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.key_binding.bindings.auto_suggest import load_auto_suggest_bindings
 
 from ...backend.errors import ForedeckError
 from .prompt import Prompt
@@ -19,7 +20,7 @@ KEYS = {
 
 
 def key_bindings(prompt: Prompt) -> KeyBindings:
-    keys, buffer, typing = KeyBindings(), prompt.buffer, has_focus(prompt.buffer)
+    keys, buffer, typing = load_auto_suggest_bindings(), prompt.buffer, has_focus(prompt.buffer)
 
     @keys.add("enter", filter=typing)
     def _(event: KeyPressEvent) -> None:

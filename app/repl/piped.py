@@ -20,7 +20,7 @@ from ...widgets.drawing.plain import how_to_answer
 from ..launcher import terminal
 from ..launcher.opening import Opening
 from .asker import Nobody
-from .interpreter import Interpreter
+from .interpreter import Interpreter, Step
 from .painter import Painter
 from .prompt import Line
 from .seat import Seat
@@ -53,6 +53,7 @@ class _Script:
         self._seat = Seat(backend, self._painter)
         self._interpreter = Interpreter(backend, opening, self._seat, self._painter, Nobody())
         self._heard = Pulse()
+        self._sending: asyncio.Task[None] | None = None
         self._own: tuple[str, int] | None = None
         """The session and turn that the last prompt or answer set going, until it has ended."""
 
@@ -70,8 +71,7 @@ class _Script:
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             if lines.cancelled():
-                if self._own:
-                    await self._backend.call(CancelTurn(session=self._own[0], turn=self._own[1]))
+                await self._cancel_turn()
                 raise ForedeckError(Code.CANCELLED, "Interrupted.")
             done.pop().result()
         finally:
@@ -93,14 +93,28 @@ class _Script:
                 await self._finish_turn()
                 _refuse_if_waiting(self._seat.waiting)
             waiting = self._seat.waiting
-            await step.work()
-            await self._catch_up()
             if step.kind == "prompt":
-                self._own, _ = self._interpreter.sent.popitem()
-            elif answered := [p for p in waiting if p.id not in self._seat.feed.overview.proposals]:
+                self._sending = asyncio.create_task(self._send(step))
+                await asyncio.shield(self._sending)
+            else:
+                await step.work()
+            await self._catch_up()
+            if answered := [p for p in waiting if p.id not in self._seat.feed.overview.proposals]:
                 self._own = self._own or (answered[0].session_id, answered[0].turn)
             await self._follow_turn()
         await self._finish_turn()
+
+    async def _send(self, step: Step) -> None:
+        await step.work()
+        self._own, _ = self._interpreter.sent.popitem()
+
+    async def _cancel_turn(self) -> None:
+        if self._sending and self._seat.session:  # The daemon may have the prompt already.
+            await asyncio.wait([self._sending])
+        elif self._sending:
+            self._sending.cancel()
+        if self._own:
+            await self._backend.call(CancelTurn(session=self._own[0], turn=self._own[1]))
 
     async def _finish_turn(self) -> None:
         """No line is left that could answer."""

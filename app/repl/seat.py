@@ -38,6 +38,8 @@ class Seat:
     def __init__(self, backend: Backend, painter: Painter) -> None:
         self.transcript: Transcript | None = None
         self.is_connected = True
+        self.logins = 0
+        """How many are under way. A login puts its link as a question, so that is not printed as a proposal too."""
         self.listeners: list[Callable[[list[Event]], None]] = []
         self._backend = backend
         self._painter = painter
@@ -94,7 +96,8 @@ class Seat:
         scroll, changed, self._changed = self._scroll, self._changed, {}
         scroll.palette = self._painter.palette
         self._changed_at = time.monotonic() if changed else self._changed_at
-        waiting, at_rest = self.waiting, not self.is_busy and time.monotonic() - self._changed_at > _QUIET_SECONDS
+        waiting = [proposal for proposal in self.waiting if not (self.logins and proposal.kind == "link")]
+        at_rest = not self.is_busy and time.monotonic() - self._changed_at > _QUIET_SECONDS
         whole = [await self._whole(proposal) if scroll.is_news(proposal) else proposal for proposal in waiting]
         self._drawn = [proposal.id for proposal in waiting]
         if (session := self.session) and session.unread and self.is_connected:

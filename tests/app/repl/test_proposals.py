@@ -54,12 +54,12 @@ def test_an_approve_typed_ahead_does_not_answer_what_appears_later(deck, start):
 
 
 def test_a_diff_too_large_for_the_log_is_still_shown_whole(deck, start):
-    (deck.workspace / "big.txt").write_text("".join(f"line {number} {'x' * 80}\n" for number in range(1000)))
+    (deck.workspace / "big.txt").write_text("".join(f"line {number} {'x' * 80}\n" for number in range(1600)))
     repl = start(cols=120)
     repl.enter("edit big.txt small")
     repl.wait_for("/approve")
     assert deck.json("proposal", "list")[0]["diffs"][0]["payload"]
-    assert "line 999 " in repl.text() and "only the start" not in repl.everything()
+    assert "line 1599 " in repl.text() and "only the start" not in repl.everything()
 
 
 def test_edit_opens_the_agents_version_and_an_unchanged_one_answers_nothing(deck, start, editor):

@@ -77,8 +77,8 @@ def test_a_turn_that_needs_a_login_asks_for_it_and_is_sent_again(deck, start):
     repl.wait_for(r"(?s)Enter ABCD\nhttp://localhost/device.*yes or no\?")
     repl.enter("y")
     wait_until(lambda: len(deck.received("session/prompt")) == 2)
-    repl.wait_for(r"(?s)yes or no\? y.*1-3\?\n")
-    assert (deck.home / "puppet-login").exists() and "needs you" not in repl.everything()
+    repl.wait_for(r"(?s)yes or no\? y.*❯ fail.*✗ failed")
+    assert (deck.home / "puppet-login").exists() and "/approve" not in repl.everything()
 
 
 def test_waiting_commands_leave_the_prompt_usable_and_stop_at_ctrl_c(deck, start):
