@@ -1,18 +1,22 @@
 """One proposal, with all that it would do and the keys that answer it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding
 from textual.content import Content
+from textual.keys import Keys, key_to_character
 from textual.message import Message
 from textual.style import Style
+from textual.widget import Widget
 
 from ..backend.model.safe_text import one_line
 from ..themes.palette import Palette
+from .bars import key_name
 from .dialogs.guard import KeyGuard
-from .drawing.lines import Line, cells, clipped, wrap
+from .drawing.lines import Line, cells, shortened, wrap
 from .drawing.parts import Part
 from .transcript.pager import FittedPager
 from .transcript.sheet import Row
@@ -85,7 +89,6 @@ class ProposalCard(FittedPager):
         self._offers: dict[str, str] = {}
         self._key_guard, self._click_guard = KeyGuard(), KeyGuard()
         self._guard = self._key_guard
-        self._invited = False
         self._labels: object = None
 
     def show(self, proposal: "Proposal | None", waiting: int = 1) -> None:
@@ -96,21 +99,21 @@ class ProposalCard(FittedPager):
             from .drawing.proposal import offers, option_parts, proposal_parts
 
             self._click_guard.raise_now()
-            if self.has_focus:
+            if self.is_mounted and self.screen.focused is self:
                 self._key_guard.raise_now()
             self._offers, self._options = offers(proposal), option_parts(proposal)
-            self.show_parts([Part(self._full_title), *proposal_parts(proposal, self._options)])
+            is_same = before and (before.id, before.stale) == (proposal.id, proposal.stale)
+            parts = [Part(self._full_title), *proposal_parts(proposal, self._options)]
+            self.show_parts(parts, self.window.top if is_same else None)
         self._label()
 
-    def focus(self, scroll_visible: bool = True) -> Self:
-        self._invited = not self.has_focus
-        return super().focus(scroll_visible)
+    def on_mount(self) -> None:
+        self.watch(self.screen, "focused", self._focus_moved, init=False)
 
-    def on_focus(self) -> None:
-        """Textual also hands focus on by itself, as when the focused widget goes away."""
-        if not self._invited:
-            self._key_guard.raise_now()
-        self._invited = False
+    def _focus_moved(self, before: Widget | None, after: Widget | None) -> None:
+        """Textual hands focus on by itself when the focused widget goes away, and keys meant for that one follow."""
+        if after is self and before:  # It is marked as going only after the focus has left it.
+            self.call_later(lambda: before.display or self._key_guard.raise_now())
 
     def on_key(self, event: events.Key) -> None:
         self._guard = self._key_guard
@@ -181,10 +184,10 @@ class ProposalCard(FittedPager):
 
     # The border
 
-    def _title(self, proposal: "Proposal") -> str:
-        session = "".join(text for text, _ in clipped([(one_line(proposal.session_label), "")], 24))
+    def _title(self, proposal: "Proposal", room: int) -> str:
+        number = f"Proposal {proposal.id} · "
         what = "" if proposal.title == proposal.command else f" · {one_line(proposal.title[:400])}"
-        return f"Proposal {proposal.id} · {session}{what}"
+        return number + shortened(one_line(proposal.session_label), max(room - cell_len(number + what), 16)) + what
 
     def _full_title(self, width: int, palette: Palette) -> list[Line]:
         """The title again, if the border may cut it short or there is nothing else to show."""
@@ -192,7 +195,7 @@ class ProposalCard(FittedPager):
         if not proposal or proposal.title == proposal.command:
             return []
         is_alone = len(self.window.sheet.parts(0)) == 1
-        if cells([(self._title(proposal), "")]) <= room and not is_alone:
+        if cell_len(self._title(proposal, room)) <= room and not is_alone:
             return []
         return wrap([(one_line(proposal.title), "bold")], width)
 
@@ -202,8 +205,8 @@ class ProposalCard(FittedPager):
             return
         notes = [f"1 of {self._waiting}" * (self._waiting > 1), self.hint * (not self.has_focus)]
         note = " · ".join(filter(None, notes))
-        title = "".join(text for text, _ in clipped([(self._title(proposal), "")], max(room - len(note) - 3, 10)))
-        rule = "─" * max(room - cells([(title, "")]) - len(note) - 2, 0)
+        title = shortened(self._title(proposal, room - len(note) - 3), max(room - len(note) - 3, 10))
+        rule = "─" * max(room - cell_len(title) - len(note) - 2, 0)
         keys = self._keys(room)
         if (labels := (title, rule, note, keys, self.has_focus)) != self._labels:
             self._labels = labels
@@ -212,7 +215,7 @@ class ProposalCard(FittedPager):
             )
             ink = "$foreground" if self.has_focus else "$foreground dim"
             self.border_subtitle = Content(" · ").join(
-                Content.assemble((key, "bold"), f" {word}")
+                Content.assemble((key, "bold"), " " * bool(key) + word)
                 .stylize(ink)
                 .stylize(Style.from_meta({"@click": action} if action else {}))
                 for key, word, action in keys
@@ -225,7 +228,8 @@ class ProposalCard(FittedPager):
         keys = [(f"1-{min(len(self._options), _NUMBERED)}", "choose", "")] if self._options else []
         for how, word in self._offers.items():
             key = remapped.get(f"proposal.{how}", usual[f"proposal.{how}"]).partition(",")[0]
-            keys.append((key, word, "copy" if how == "copy" else f"answer('{how}')"))
+            is_bound = key_to_character(key) or "+" in key or key in list(Keys)
+            keys.append((key_name(key) if is_bound else "", word, "copy" if how == "copy" else f"answer('{how}')"))
         while len(keys) > 1 and sum(len(key) + len(word) + 4 for key, word, _ in keys) - 3 > room:
             keys.pop()
         return keys

@@ -27,7 +27,7 @@ async def showing(proposal, focused=True, size=(80, 24)):
         card.show(proposal)
         await pilot.pause()
         if focused:
-            card.focus()
+            app.screen.set_focus(card)
             await eventually(lambda: card.has_focus)
             await pilot.pause()
         yield app, card, pilot
@@ -161,10 +161,10 @@ async def test_markup_and_escapes_are_literal_in_the_border_and_the_options():
 
 async def test_the_border_names_remapped_keys():
     async with showing(None, focused=False) as (app, card, pilot):
-        app.set_keymap({"proposal.allow": "a"})
+        app.set_keymap({"proposal.allow": "a", "proposal.rule": "no_such_key"})
         card.show(COMMAND)
         card.focus()
-        await eventually(lambda: "a allow" in app.text and card.has_focus)
+        await eventually(lambda: "a allow" in app.text and "edit · rule" in app.text and card.has_focus)
         await pilot.press("y", "a")
         assert heard(app) == [("Approved", 7, False)]
 

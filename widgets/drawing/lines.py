@@ -95,6 +95,10 @@ def clipped(runs: Sequence[Run], width: int) -> list[Run]:
     return [*kept, ("…", kept[-1][1] if kept else "")]
 
 
+def shortened(text: str, width: int) -> str:
+    return Line(clipped([(text, "")], width)).plain
+
+
 def led(lines: Iterable[Line], first: Run, rest: Run | None = None) -> list[Line]:
     """The lines after a margin: `first` on the first, and `rest` or as many spaces on the others."""
     rest = rest or (" " * cell_len(first[0]), "")

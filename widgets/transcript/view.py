@@ -12,7 +12,7 @@ from textual.message import Message
 
 from ...backend.model.safe_text import one_line
 from ...themes.palette import Palette
-from ..drawing.lines import Run, clipped
+from ..drawing.lines import Run, shortened
 from ..drawing.prose import text_parts
 from .frame import Mark
 from .pager import Pager
@@ -38,7 +38,7 @@ class TranscriptView(Pager):
         Binding("J", "step(1, 'user')", "Next prompt", show=False, id="transcript.next_prompt"),
         Binding("enter,space", "fold", "Open or fold", id="transcript.fold"),
         Binding("c", "copy", "Copy", id="transcript.copy"),
-        Binding("slash", "ask_find", "Find", id="transcript.find"),
+        Binding("slash", "ask_find", "Find", key_display="/", id="transcript.find"),
         Binding("n", "find_again(True)", "Earlier match", id="transcript.find_earlier"),
         Binding("N", "find_again(False)", "Later match", id="transcript.find_later"),
         Binding("escape", "clear", "Clear the search or selection", show=False, id="transcript.clear"),
@@ -210,7 +210,7 @@ class TranscriptView(Pager):
     def status(self) -> str:
         if not self._search:
             return ""
-        text = "".join(text for text, _ in clipped([(one_line(self._search.text), "")], 24))
+        text = shortened(one_line(self._search.text), 24)
         state = "searching…" if self._when_prepended else "n earlier · N later" if self._search.hit else "no match"
         return f"/ {text} · {state}"
 
