@@ -60,7 +60,7 @@ class AgentConnection:
         try:
             child = await children.spawn(launch.argv, launch.cwd, launch.env, converse=True)
         except OSError as error:
-            message = f"{launch.argv[0]} could not be started: {error.strerror}."
+            message = f"{launch.runtime.name} could not be started: {error.filename}: {error.strerror}."
             raise ForedeckError(Code.RUNTIME_PROCESS_FAILURE, message, runtime=launch.runtime.name) from None
         self = cls(launch, child, client)
         try:
@@ -92,6 +92,10 @@ class AgentConnection:
     async def notify(self, method: str, params: Json) -> None:
         with suppress(ConnectionError):
             await self._rpc.send_notification(method, params)
+
+    def spare_detached(self) -> None:
+        """When it ends, leave running what it has detached from itself, such as the user's browser."""
+        self._child.spares_detached = True
 
     async def close(self, *, gently: bool = True) -> None:
         await self._child.stop(_LEAVE_SECONDS if gently else 0)

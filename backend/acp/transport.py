@@ -41,8 +41,8 @@ class Transport:
     async def send(self, message: Json) -> None:
         if self._writer.is_closing():
             raise ConnectionError("The agent's input is closed")
+        # Not drained: an agent that has stopped reading must not hold up its own cancel.
         self._writer.write(json.dumps(message).encode() + b"\n")
-        await self._writer.drain()
 
     async def receive(self) -> Json | None:
         await asyncio.sleep(0)  # Whoever awaits the last message acts on it before any update that followed it.

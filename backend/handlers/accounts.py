@@ -25,6 +25,7 @@ async def authenticate(request: Authenticate, call: Call) -> Login:
 
 async def _log_in(request: Authenticate, session: LiveSession) -> Login:
     agent = await session.link.connect()
+    agent.connection.spare_detached()
     try:
         login = await _ask(request, agent)
     finally:

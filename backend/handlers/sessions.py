@@ -36,6 +36,7 @@ async def new_session(
     agent, launch = await call.launch(agent, folder, download=download)
     defaults = {"approve": settings.approve, "spending_cap": settings.spending_cap or None}
     given = {name: value for name, value in fields.items() if value is not None}
+    given["chosen"] = call.context.chosen | given.get("chosen", {})
     session = call.sessions.create(agent=agent, runtime=launch.runtime.name, workspace=folder, **(defaults | given))
     session.link.adopt(call.caller, launch)
     return session
@@ -178,6 +179,7 @@ async def delete(request: DeleteSession, call: Call) -> Done:
             await session.stop()
             await agent.call("session/delete", sessionId=record.remote_id)
     call.around.rules.remove_where(lambda rule: rule.session == record.id)
+    call.services.contexts.forget_session(record.id, record.name)
     await call.sessions.delete(session)
     return Done(message=f"Deleted {record.label}.")
 

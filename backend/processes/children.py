@@ -38,6 +38,7 @@ class Child:
         self.family = family.identify(self.pid)
         self.stdin, self.stdout, self.stderr = protocol.stdin, protocol.stdout, protocol.stderr
         self.exited = protocol.exited
+        self.spares_detached = False
         self._ledger = ledger
         self._transport = transport
         self._stopping: asyncio.Task[None] | None = None
@@ -57,7 +58,7 @@ class Child:
         if self.stdin:
             self.stdin.close()
         await happens(self.exited, patience)
-        await asyncio.to_thread(family.end, self.family, self.mark)
+        await asyncio.to_thread(family.end, self.family, self.mark, self.pid if self.spares_detached else None)
         await happens(self.exited, 1)
         self._transport.close()
         await self._ledger.forget(self)

@@ -16,6 +16,7 @@ Identity = tuple[int, float]
 """A pid and its start time: a pid alone may by now be someone else's."""
 
 _CLOCK_SLACK = 2.0  # Start times are counted from the boot time, which moves when the clock is set.
+_GRACE_SECONDS = 1
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -56,18 +57,24 @@ def marked(mark: str) -> set[Identity]:
     return found
 
 
-def end(family: set[Identity], mark: str, grace: float = 1) -> None:
+def end(family: set[Identity], mark: str, only_session: int | None = None) -> None:
     """Ask the family to leave, then kill what is left, and whatever that started meanwhile."""
     for stop in (psutil.Process.terminate, psutil.Process.kill, psutil.Process.kill):
         (family,) = with_descendants([family | marked(mark)])
-        if not (living := _living(pid for pid, _ in family if pid != os.getpid())):
+        if not (living := _living(pid for pid, _ in family if pid != os.getpid() and _is_in(pid, only_session))):
             return
         for process in living:
             with suppress(psutil.Error):
                 stop(process)
-        deadline = time.monotonic() + grace
+        deadline = time.monotonic() + _GRACE_SECONDS
         while _living(process.pid for process in living) and time.monotonic() < deadline:
             time.sleep(0.005)
+
+
+def _is_in(pid: int, session: int | None) -> bool:
+    with suppress(OSError):
+        return session is None or os.getsid(pid) == session
+    return False
 
 
 def _living(pids: Iterable[int]) -> list[psutil.Process]:

@@ -29,8 +29,6 @@ class Asking:
     async def permission(self, params: Any) -> Json:
         request = wire.PermissionRequest.model_validate(params)
         tracked = self._calls.merge(request.tool_call.model_copy(update={"status": None}))
-        if tracked.call.status == "unfinished":  # Its turn has ended, but the agent is plainly still at it.
-            self._calls.change(tracked, status="pending")
         call, action, detail = tracked.call, self._action(tracked), _detail(tracked, request.tool_call)
         everywhere = any(wire.dig(tracked.raw_input, key) is True for key in ("replace_all", "replaceAll"))
         subject = await self._gate.examine(action, tracked.edits, everywhere=everywhere)
@@ -45,6 +43,8 @@ class Asking:
             detail=detail,
             options=offered,
         )
+        if tracked.call.status == "unfinished":  # Its turn has ended, but the agent is plainly still at it.
+            self._calls.change(tracked, status="pending")
         if proposal.diffs:
             tracked.placed = True
             self._calls.change(tracked, diffs=proposal.diffs)

@@ -92,6 +92,8 @@ class Errands:
                 self._tell_agent(f"The user changed your version of {path} before it was written. Read it again.")
         if os.path.realpath(path) != path:
             raise Refusal(INTERNAL, f"{request.path} has become a link to somewhere else")
+        if os.path.exists(path) and not (os.path.isfile(path) and os.access(path, os.W_OK)):
+            raise Refusal(INTERNAL, f"{request.path} is not a writable file")
         await asyncio.to_thread(write_atomically, path, content.encode(), private=False)
         self._journal.file_changed(path)
         return {}

@@ -101,6 +101,12 @@ class Link:
             launch, self._around.children, self.client, self._around.settings.current().start_seconds
         )
 
+    async def doze(self) -> None:
+        """A stop that no one asked for, so it leaves what the agent set running for the user."""
+        if self.agent:
+            self.agent.connection.spare_detached()
+        await self.sleep()
+
     async def sleep(self, rest: Rest | None = None, *, gently: bool = True) -> None:
         waking, agent = self._waking, self.agent
         self._waking, self.agent, self.rest = None, None, rest or self.rest
@@ -145,6 +151,7 @@ class Link:
                 raise self._failed_to_start(error) from error
             raise
         self.agent, self.rest, self.client.options.settled = agent, "idle", True
+        self.client.updates.heard_at = time.monotonic()
         self._set_phase("up", can_steer=agent.can_steer)
         self._around.background.start(self._watch(agent))
         return agent

@@ -14,6 +14,7 @@ from ..acp.agent import Agent
 from ..acp.transport import Json
 from ..errors import Code, ForedeckError
 from ..model import events
+from ..model.base import now
 from ..model.fold import headline
 from ..model.sessions import Outcome, Session, State
 from .journal import Journal
@@ -31,7 +32,6 @@ class LiveSession:
         self.journal = Journal(record, around, self._derived)
         self.link = Link(self.journal, lambda: make_room(self), self._enforce_cap)
         self.queue: list[Turn] = []
-        self.idle_since = time.monotonic()
         self.stop_when_idle = False
         self._around = around
         self._worker: asyncio.Task[None] | None = None
@@ -134,11 +134,9 @@ class LiveSession:
             await self.journal.changed.wait()
 
     def _derived(self) -> dict[str, Any]:
-        return {
-            "state": self._state(),
-            "running": self.link.phase == "up",
-            "queue": [turn.queued() for turn in self.queue],
-        }
+        about_to_start = not (self.journal.turn or self._over_cap)  # The first prompt then never shows as queued.
+        queue = [turn.queued() for turn in self.queue[about_to_start:]]
+        return {"state": self._state(), "running": self.link.phase == "up", "queue": queue}
 
     def _state(self) -> State:
         turn, phase = self.journal.turn, self.link.phase
@@ -148,11 +146,17 @@ class LiveSession:
             return "needs_you"
         if phase in ("queued", "starting"):
             return phase
-        if turn and turn.sent and time.monotonic() - self.link.client.updates.heard_at > self._stalled_seconds:
+        if turn and turn.sent and self.silent_seconds > self._stalled_seconds:
             return "rate_limited" if any(quota.exhausted for quota in self.record.quotas) else "stalled"
         if self.is_busy:
             return "working"
         return "paused" if self._over_cap and (self.queue or self.link.rest == "idle") else self.link.rest
+
+    @property
+    def silent_seconds(self) -> float:
+        """Since the agent last sent anything, or anything was added to the transcript."""
+        heard = time.monotonic() - self.link.client.updates.heard_at
+        return min(heard, (now() - self.record.active_at).total_seconds())
 
     @property
     def _stalled_seconds(self) -> float:
@@ -214,7 +218,7 @@ class LiveSession:
         await self._tidy(turn)
         summary = turn.summary()
         self.journal.emit(events.TurnEnded(block=self.journal.next_block, summary=summary))
-        self.journal.turn, self._playing, self.idle_since = None, None, time.monotonic()
+        self.journal.turn = self._playing = None
         self.journal.update(unread=not turn.interrupted)
         turn.ended.set_result(summary)
 

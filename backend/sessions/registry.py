@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import time
 from typing import Any
 
 from ..errors import Code, ForedeckError
@@ -94,7 +93,7 @@ class Sessions:
         for session in self.active():
             if session.journal.turn:
                 session.journal.update()
-            elif session.link.agent and session.can_sleep and _idle_for(session) > patience:
+            elif session.link.agent and session.can_sleep and session.silent_seconds > patience:
                 self._around.background.start(_sleep_if_idle(session))
 
     async def stop_all(self) -> None:
@@ -103,12 +102,13 @@ class Sessions:
 
     async def _make_room(self, session: LiveSession) -> None:
         """Under a cap on running agents, the one idle longest gives up its place, or else sessions wait in line."""
+        self._admitted.discard(session)
         async with self._line if self._around.settings.current().max_running_agents else asyncio.Lock():
             while (
                 0 < self._around.settings.current().max_running_agents <= len(others := set(self.active()) - {session})
             ):
                 if idle := [other for other in others if other.link.agent and other.can_sleep]:
-                    await max(idle, key=_idle_for).link.sleep()
+                    await max(idle, key=lambda other: other.silent_seconds).link.doze()
                 else:
                     self._show_line()
                     await asyncio.sleep(_LINE_SECONDS)
@@ -120,10 +120,6 @@ class Sessions:
                 session.link.wait_in_line()
 
 
-def _idle_for(session: LiveSession) -> float:
-    return time.monotonic() - max(session.idle_since, session.link.client.updates.heard_at)
-
-
 async def _sleep_if_idle(session: LiveSession) -> None:
     if session.can_sleep:
-        await session.link.sleep()
+        await session.link.doze()

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -102,7 +102,7 @@ class ToolCalls:
             for item in update.content or ()
             if item.type == "diff" and item.path
         ]
-        named = [path for key in _PATH_KEYS if isinstance(path := wire.dig(update.raw_input, key), str) and path]
+        named = list(_paths_in(update.raw_input))
         named += [location.path for location in update.locations or ()] + [edit.path for edit in edits]
         tracked.paths = list(dict.fromkeys(tracked.paths + named))
         shown = (self._journal.shown(os.path.normpath(os.path.join(workspace, path))) for path in tracked.paths)
@@ -133,6 +133,18 @@ class ToolCalls:
             for path in [diff.path for diff in tracked.call.diffs] or tracked.call.paths:
                 self._journal.file_changed(path)
         tracked.edits, tracked.raw_input = [], None
+
+
+def _paths_in(raw_input: Any, depth: int = 3) -> Iterator[str]:
+    """A patch tool lists its files, and where it moves them, in its input, while its locations may name only some."""
+    if depth and isinstance(raw_input, list):
+        for item in cast("list[Any]", raw_input):
+            yield from _paths_in(item, depth - 1)
+    elif depth and isinstance(raw_input, dict):
+        for key, value in cast("dict[str, Any]", raw_input).items():
+            yield from (
+                [value] if value and key in _PATH_KEYS and isinstance(value, str) else _paths_in(value, depth - 1)
+            )
 
 
 def _command(raw_input: Any) -> str | None:

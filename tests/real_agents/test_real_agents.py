@@ -211,3 +211,17 @@ def test_each_asks_about_the_reads_that_the_docs_say(deck, name, model, asked):
     model.script |= {step: [reply] for step, reply in reads.items()}
     deck.json("session", "create", "--agent", name, "--approve", "none", "--unanswered", "reject")
     assert [step for step in reads if run(deck, "session", "prompt", f"[[step:{step}]]")[0] == 3] == asked
+
+
+@pytest.mark.parametrize("name", ["codex", "opencode"])
+@pytest.mark.parametrize(
+    "change", ["*** Update File: notes.txt\n*** Move to: .envrc\n@@\n-beta\n+BETA", "*** Add File: .envrc\n+x"]
+)
+def test_a_patch_cannot_slip_a_powerful_file_past_edits(deck, name, model, change):
+    patch = f"*** Begin Patch\n*** Add File: plain.txt\n+x\n{change}\n*** End Patch\n"
+    if name == "opencode":  # It offers its patch tool to models with such a name.
+        config = deck.home / ".config/opencode/opencode.json"
+        config.write_text(config.read_text().replace("fake-model", "gpt-5"))
+    model.script["patch"] = [{"tool": "apply_patch", "input": patch, "args": {"patchText": patch}}]
+    assert run(deck, "run", "[[step:patch]]", "--agent", name, "--approve", "edits")[0] == 3
+    assert not (deck.workspace / ".envrc").exists()

@@ -1,6 +1,7 @@
 """A session outlives its agent: crashes, restarts, resuming, and what is set up again."""
 
 import json
+import sys
 
 import psutil
 import pytest
@@ -206,3 +207,19 @@ async def test_another_workspace_gets_a_login_shells_environment(deck):
             "API_KEY=None",
             "FROM_PROFILE=yes",
         ]
+
+
+async def test_a_stop_for_idleness_spares_what_the_agent_detached(deck, session):
+    detach = "import subprocess as s; print(s.Popen(['sleep', '99'], start_new_session=True, stdout=-3, stderr=-3).pid)"
+    browser = psutil.Process(int((await session.prompt(f'own {sys.executable} -c "{detach}"')).text.split()[1]))
+    deck.settings(idle_agent_seconds=0.05)
+    await session.reaches(running=False)
+    await session.call(StopSession)
+    assert is_alive(browser.pid)
+    browser.kill()
+
+
+async def test_a_workspace_that_has_gone_is_named(deck, session):
+    await session.call(StopSession)
+    deck.workspace.rmdir()
+    assert str(deck.workspace) in (await failure(session.prompt("hi"))).message
