@@ -31,7 +31,7 @@ class Tty:
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
         )
         os.close(theirs)
-        self.screen.on_reply(lambda data: os.write(self._fd, data))
+        self.screen.on_reply(self._reply)
 
     def type(self, keys):
         data = keys.encode()
@@ -55,6 +55,9 @@ class Tty:
         while self._pump(0.02) or self.process.poll() is None:
             assert time.monotonic() < deadline, f"Still running, with this screen:\n{self.text()}"
         return self.process.returncode
+
+    def _reply(self, data):
+        os.write(self._fd, data)
 
     def _pump(self, seconds):
         with suppress(OSError):  # The program has closed its end.
