@@ -41,6 +41,7 @@ class Dialog(ModalScreen[T | None]):
         & #buttons > Button {
             min-width: 10; margin-left: 2; padding: 0 1;
             color: $foreground; background: $surface; text-style: none;
+            &:ansi { text-style: underline; }
             &:hover { text-style: bold; }
             &:focus { color: $background; background: $primary; text-style: bold; }
             &:ansi:focus { color: $primary; background: ansi_default; text-style: bold reverse; }

@@ -99,7 +99,7 @@ class FormDialog(Dialog[Values]):
         except ForedeckError as error:
             problem = error.message
         self.query_one("#frame").border_subtitle = Content(self.keys())
-        self._submitting, self._accepted = bool(not problem), not problem
+        self._submitting = self._accepted = not problem
         if problem:
             self._say(problem)
         else:

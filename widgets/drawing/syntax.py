@@ -49,8 +49,8 @@ def highlighted(code: str, language: str, palette: Palette) -> list[Run]:
     runs: list[Run] = []
     for _, token, text in lexer.get_tokens_unprocessed(code + "\n"):
         style = palette.style(colour) if (colour := _colour(token)) else ""
-        if runs and runs[-1][1] == style:
-            runs[-1] = (runs[-1][0] + text, style)
+        if runs and (runs[-1][1] == style or text.isspace()):
+            runs[-1] = (runs[-1][0] + text, runs[-1][1])
         elif text:
             runs.append((text, style))
     # People approve what they read here, and a few lexers drop or reorder text that they do not expect.

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from rich.segment import Segment
@@ -30,13 +32,19 @@ class Shown(NamedTuple):
         for start, end, style in self.marks:
             runs = marked(runs, [(start, end)], style)
         sign = [self.sign] if self.sign and cells([self.sign]) <= room else []
-        text = Strip(_segments(self.line._replace(runs=runs).drawn(room), base))
-        text = text.adjust_cell_length(max(room - cells(sign), 0), base)
-        return Strip([*_segments([self.left], base), *text, *_segments([*sign, self.right], base)], max(width, MARGINS))
+        drawn, room = self.line._replace(runs=runs).drawn(room), max(room - cells(sign), 0)
+        if (spare := room - cells(drawn)) >= 0:
+            return Strip(
+                _segments([self.left, *drawn, (" " * spare, ""), *sign, self.right], base), max(width, MARGINS)
+            )
+        text = Strip(_segments(drawn, base)).adjust_cell_length(room, base)
+        return Strip([*_segments([self.left], base), *text, *_segments([*sign, self.right], base)])
 
 
 def _segments(runs: Iterable[Run], base: Style) -> list[Segment]:
-    return [Segment(text, _style(base, style)) for text, style in runs if text]
+    """As few as can be, since each is handled several times on its way to the terminal."""
+    alike = groupby((run for run in runs if run[0]), itemgetter(1))
+    return [Segment("".join(map(itemgetter(0), same)), _style(base, style)) for style, same in alike]
 
 
 @lru_cache(maxsize=512)

@@ -66,11 +66,11 @@ class Pager(Widget, can_focus=True):
 
     def repaint(self) -> None:
         if self.is_mounted and self.size:
-            before = self._frame
+            before, width = self._frame, self.size.width
             self._lay_out()
             changed = [y for y, (old, new) in enumerate(zip_longest(before, self._frame)) if old != new]
             if changed:
-                self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+                self.refresh(*(Region(0, y, width, 1) for y in changed))
         else:
             self._frame_size = Size()
 

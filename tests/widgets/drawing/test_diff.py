@@ -39,7 +39,9 @@ def test_only_the_changed_words_are_marked(theme, style):
 
 
 def test_code_is_coloured_by_its_files_name():
-    assert styled(diff_lines(diff("@@ -0,0 +1 @@\n+fn main() {}\n", "a/b.rs"), 60, DARK)[1], DARK.keyword) == "fn"
+    assert (
+        styled(diff_lines(diff("@@ -0,0 +1 @@\n+fn main() {}\n", "a/b.rs"), 60, DARK)[1], DARK.keyword).strip() == "fn"
+    )
 
 
 @pytest.mark.parametrize("width", [40, 160])
