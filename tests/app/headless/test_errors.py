@@ -1,0 +1,216 @@
+"""Each code is really provoked. A case sets the scene and returns the arguments that then fail."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from foredeck.backend.commands.sessions import ListSessions
+from foredeck.backend.errors import Code
+from foredeck.backend.handlers.call import at_store
+from support.deck import puppet
+
+DOCUMENTED = dict(re.findall(r"^\| `([A-Z_]+)` \| (\d+) \|", (Path(__file__).parents[3] / "docs/cli.md").read_text(), re.M))
+CASES = {}
+
+
+def case(code, *, real=False):
+    """A `real` one needs the launcher or the daemon, and is run as a process."""
+
+    def register(scene):
+        CASES[code] = scene, real
+        return scene
+
+    return register
+
+
+def simple(code, *argv, real=False):
+    async def scene(**_):
+        return argv
+
+    case(code, real=real)(scene)
+
+
+def turn(steps, *traits):
+    return "run", steps, "--agent", puppet(*traits)
+
+
+def install(deck, program, *traits):
+    (deck.bin / program).write_text(f"#!/bin/sh\nexec {puppet(*traits)}\n")
+    (deck.bin / program).chmod(0o755)
+
+
+async def proposing(cli, steps):
+    await cli("session", "create", "--agent", puppet())
+    await cli("session", "prompt", steps, "--no-wait")
+    return (await cli("session", "wait", "--until", "proposal", "--json")).data["proposals"][0]["id"]
+
+
+simple(Code.UNKNOWN_COMMAND, "sesion", real=True)
+simple(Code.MISSING_INPUT, "run")
+simple(Code.VALIDATION, "run", "hello", "--approve", "everything")
+simple(Code.LOCAL_ONLY, "paths", "--via", "daemon", real=True)
+simple(Code.DAEMON_UNAVAILABLE, "session", "list", "--via", "daemon", real=True)
+simple(Code.RUNTIME_MISSING, "run", "hello")
+simple(Code.RUNTIME_BINARY_MISSING, "run", "hello", "--agent", "no-such-program")
+simple(Code.RUNTIME_PROCESS_FAILURE, *turn("crash"))
+simple(Code.AUTH_REQUIRED, *turn("hello", "login"))
+simple(Code.AGENT_ERROR, *turn("fail -32603 The model\nis down"))
+simple(Code.AGENT_UNSUPPORTED, "session", "remote-sessions", "--agent", puppet("no-resume"))
+simple(Code.MESSAGE_TOO_LARGE, *turn("big 68"))
+simple(Code.OPTION_UNAVAILABLE, *turn("hello"), "--model", "huge")
+simple(Code.SESSION_NOT_FOUND, "session", "show", "--session", "nobody")
+simple(Code.TURN_BLOCKED, *turn("edit a.txt text"))
+simple(Code.TURN_FAILED, *turn('end {"stopReason":"max_tokens"}'))
+simple(Code.CANCELLED, *turn('end {"stopReason":"cancelled"}'))
+simple(Code.TIMED_OUT, *turn("gate never"), "--timeout", "0.05")
+simple(Code.PROPOSAL_NOT_FOUND, "proposal", "approve", "7")
+simple(Code.RULE_NOT_FOUND, "proposal", "rules", "remove", "abc123")
+
+
+@case(Code.FORBIDDEN, real=True)
+async def an_agent_changes_a_setting(deck, **_):
+    deck.env["FOREDECK_AGENT_RUN"] = "1"
+    return "settings", "set", "approve", "all"
+
+
+@case(Code.CONFIG_INVALID)
+async def a_misspelt_setting(deck, **_):
+    deck.settings(aprove="all")
+    return "settings", "list"
+
+
+@case(Code.IO_FAILURE)
+async def a_folder_in_place_of_a_file(deck, **_):
+    Path(deck.folders.config, "settings.toml").mkdir(parents=True)
+    return "settings", "list"
+
+
+@case(Code.INTERNAL_ERROR)
+async def a_handler_with_a_bug(monkeypatch, cli, **_):
+    async def broken(request, call):
+        raise KeyError("sk-secret")
+
+    await cli("session", "list")
+    monkeypatch.setitem(at_store.by_command, ListSessions, broken)
+    return "session", "list"
+
+
+@case(Code.DAEMON_OUTDATED, real=True)
+async def other_folders_under_a_daemon_that_must_stay(deck, **_):
+    deck.json("daemon", "start", "--transport", "tcp")
+    return "runtime", "list", "--config-dir", deck.root / "other"
+
+
+@case(Code.DAEMON_BUSY, real=True)
+async def stopping_during_a_turn(deck, **_):
+    deck.json("session", "create", "--agent", puppet(), "--no-wait")
+    deck.json("session", "prompt", "gate never", "--no-wait")
+    return "daemon", "stop"
+
+
+@case(Code.STORE_LOCKED, real=True)
+async def a_second_daemon(deck, **_):
+    deck.json("session", "list")
+    return "daemon", "run"
+
+
+@case(Code.STORE_TOO_NEW, real=True)
+async def a_store_from_the_future(deck, **_):
+    Path(deck.folders.data).mkdir(parents=True)
+    with closing(sqlite3.connect(Path(deck.folders.data, "foredeck.db"))) as database:
+        database.execute("PRAGMA user_version = 999")
+    return "session", "list"
+
+
+@case(Code.RUNTIME_AMBIGUOUS)
+async def two_runtimes(deck, **_):
+    install(deck, "gemini")
+    install(deck, "qwen")
+    return "run", "hello"
+
+
+@case(Code.ASKING_MODE_UNAVAILABLE)
+async def a_runtime_that_will_not_ask(deck, **_):
+    install(deck, "claude-agent-acp", "stuck=mode")
+    return "run", "hello", "--agent", "claude"
+
+
+@case(Code.SESSION_AMBIGUOUS)
+async def two_live_sessions(cli, **_):
+    for _ in range(2):
+        await cli("session", "create", "--agent", puppet())
+    return "session", "prompt", "hello"
+
+
+@case(Code.SESSION_CONFLICT)
+async def a_name_that_is_taken(cli, **_):
+    await cli(*(argv := ("session", "create", "--agent", puppet(), "--name", "one")))
+    return argv
+
+
+@case(Code.TURN_NOT_FOUND)
+async def an_empty_queue(cli, **_):
+    await cli("session", "create", "--agent", puppet())
+    return "session", "queue", "drop", "4"
+
+
+@case(Code.PROPOSAL_ALREADY_ANSWERED)
+async def a_second_answer(cli, **_):
+    await cli("proposal", "reject", proposal := await proposing(cli, "edit a.txt text"))
+    return "proposal", "approve", proposal
+
+
+@case(Code.PROPOSAL_STALE)
+async def a_file_that_changed(cli, deck, **_):
+    proposal = await proposing(cli, "edit a.txt text")
+    (deck.workspace / "a.txt").write_text("mine\n")
+    return "proposal", "approve", proposal
+
+
+@pytest.mark.parametrize("code", Code)
+async def test_each_code_has_its_envelope_stderr_line_and_exit_code(code, deck, cli, monkeypatch):
+    scene, real = CASES[code]
+    argv = [*await scene(deck=deck, cli=cli, monkeypatch=monkeypatch), "--json"]
+    done = deck.cli(*argv) if real else await cli(*argv)
+
+    envelope = json.loads(done.stdout)
+    error = envelope.pop("error")
+    assert envelope == {"success": False, "meta": {"schema_version": 1}}
+    assert (error["code"], sorted(error)) == (code, ["code", "details", "message"])
+    assert done.returncode == int(DOCUMENTED[code])
+
+    assert done.stderr.count("\n") == 1
+    line = re.fullmatch(r'([A-Z_]+)(?: command="([a-z -]+)")?(?: field="(\w+)")?: (.+)\n', done.stderr)
+    assert line[1] == code
+    assert " ".join(map(str, argv)).startswith(line[2]) if code != Code.UNKNOWN_COMMAND else not line[2]
+    assert line[3] == error["details"].get("field")
+    assert line[4] == " ".join(error["message"].splitlines())
+    assert "sk-secret" not in done.stdout + done.stderr
+
+    if code == Code.INTERNAL_ERROR:
+        log = Path(deck.folders.log, "daemon.log")
+        assert "Traceback" in log.read_text()
+        log.unlink()
+
+
+def test_the_manual_lists_no_code_that_does_not_exist():
+    assert set(DOCUMENTED) == set(Code)
+
+
+async def test_as_text_a_failure_leaves_stdout_empty_and_says_what_to_try(cli):
+    assert await cli("proposal", "show", "7") == (
+        1,
+        "",
+        'PROPOSAL_NOT_FOUND command="proposal show" field="id": There is no proposal 7. Try: foredeck proposal list\n',
+    )
+
+
+async def test_a_blocked_turn_has_its_result_in_the_details(cli):
+    details = json.loads((await cli(*turn("edit a.txt text"), "--json")).stdout)["error"]["details"]
+    assert (details["outcome"], details["files_changed"]) == ("blocked", [])
+    assert [rejection["title"] for rejection in details["rejected"]] == ["Edit a.txt"]
+    assert details.keys() >= {"session_id", "turn", "stop_reason", "text", "usage"}
