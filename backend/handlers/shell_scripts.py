@@ -38,7 +38,8 @@ if [[ $funcstack[1] == _foredeck ]]; then _foredeck "$@"; else compdef _foredeck
 _FISH = r"""function __foredeck_complete
     set -l reply (command foredeck __complete fish (commandline -cp | string collect) 2>/dev/null)
     if test "$reply[1]" = files
-        __fish_complete_path (commandline -ct | string replace -r -- '^--[^=]*=' '')
+        set -l parts (commandline -ct | string match -r -- '^(--[^=]*=|)(.*)')
+        string join \n -- "$parts[2]"(__fish_complete_path "$parts[3]")
     else
         string join \n -- $reply[2..-1]
     end

@@ -55,8 +55,20 @@ async def test_show_tells_what_is_saved_from_what_is_in_effect(cli, deck):
     await cli("context", "use", "--session", "local-1", "--selector", "provider=staging")
     shown = (await cli("context", "show", "--session", "other", "--json")).data
     here, selectors = str(deck.workspace), {"provider": "staging"}
-    assert shown["saved"] == {"agent": None, "workspace": None, "session": "local-1", "cwd": None, "selectors": selectors}
-    assert shown["effective"] == {"agent": "codex", "workspace": here, "session": "other", "cwd": here, "selectors": selectors}
+    assert shown["saved"] == {
+        "agent": None,
+        "workspace": None,
+        "session": "local-1",
+        "cwd": None,
+        "selectors": selectors,
+    }
+    assert shown["effective"] == {
+        "agent": "codex",
+        "workspace": here,
+        "session": "other",
+        "cwd": here,
+        "selectors": selectors,
+    }
 
 
 async def test_an_empty_value_unsets_one_key_and_clear_all(cli):

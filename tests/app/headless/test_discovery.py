@@ -76,7 +76,7 @@ async def test_real_results_fit_their_schemas_and_have_a_human_form(cli):
         ("run", "hello", "--agent", agent),
         ("session create", "--agent", agent, "--name", "one"),
         ("session use", "one"),
-        ("session prompt", "plan a,b ; cost 1"),
+        ("session prompt", "plan a,b ; cost 1 ; say Done."),
         ("passthrough command", "compact"),
         ("passthrough skill", "review"),
         *((path,) for path in ("session mode", "session model", "session config-option", "session policy")),

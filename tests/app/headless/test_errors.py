@@ -13,7 +13,9 @@ from foredeck.backend.errors import Code
 from foredeck.backend.handlers.call import at_store
 from support.deck import puppet
 
-DOCUMENTED = dict(re.findall(r"^\| `([A-Z_]+)` \| (\d+) \|", (Path(__file__).parents[3] / "docs/cli.md").read_text(), re.M))
+DOCUMENTED = dict(
+    re.findall(r"^\| `([A-Z_]+)` \| (\d+) \|", (Path(__file__).parents[3] / "docs/cli.md").read_text(), re.M)
+)
 CASES = {}
 
 

@@ -79,7 +79,9 @@ async def test_toml_cannot_be_streamed(cli):
 
 async def test_events_follow_prints_the_log_for_a_script_or_a_person(cli):
     await cli("run", "hello", "--agent", puppet())
-    *events, last = map(json.loads, (await cli("events", "follow", "--since", 0, "--no-wait", "--json")).stdout.splitlines())
+    *events, last = map(
+        json.loads, (await cli("events", "follow", "--since", 0, "--no-wait", "--json")).stdout.splitlines()
+    )
     assert [event["seq"] for event in events] == list(range(1, last["data"]["seq"] + 1))
     lines = (await cli("events", "follow", "--since", 0, "--no-wait", width=60)).stdout.splitlines()
     assert any(re.search(r"message +hello", line) for line in lines) and max(map(len, lines)) <= 60

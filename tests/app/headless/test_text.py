@@ -29,7 +29,7 @@ async def test_colour_is_only_for_a_terminal_that_wants_it(cli):
 
 @pytest.mark.parametrize(
     ("width", "headings"),
-    [(200, "ID STATE NAME AGENT AGE LAST WORKSPACE"), (80, "ID STATE NAME AGENT AGE"), (50, "ID STATE NAME")],
+    [(200, "ID STATE NAME AGENT AGE LAST WORKSPACE"), (80, "ID STATE NAME AGENT AGE"), (44, "ID STATE NAME")],
 )
 async def test_a_narrow_table_drops_columns_and_keeps_the_rest_whole(cli, width, headings):
     name = "fix-the-ログイン-test"

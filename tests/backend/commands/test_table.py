@@ -1,0 +1,74 @@
+"""What must hold for every command, so that a new one cannot be left half done."""
+
+import importlib
+import shlex
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from foredeck.app import generate
+from foredeck.app.common import slash
+from foredeck.app.common.help import help_page
+from foredeck.app.dashboard.palette import palette_commands
+from foredeck.app.headless.completion import complete
+from foredeck.app.headless.invocation import Invocation
+from foredeck.backend.commands.base import parameters
+from foredeck.backend.commands.discovery import ShowCapabilities, ShowHelp
+from foredeck.backend.commands.global_flags import GlobalFlags
+from foredeck.backend.commands.table import COMMANDS, GROUPS
+from foredeck.backend.handlers.call import at_store
+from foredeck.backend.handlers.here import in_caller
+
+importlib.import_module("foredeck.backend.daemon.server")  # With it come the handlers that need a store.
+
+
+@pytest.mark.parametrize("path", COMMANDS)
+async def test_each_command_is_whole(path, deck):
+    command, backend = COMMANDS[path], deck.connect("daemon")
+    spec, (group, _, word) = command.spec, path.rpartition(" ")
+
+    assert (command in at_store.by_command) == (spec.runs == "store")
+    assert (command in in_caller.by_command) == (spec.runs == "caller")
+    assert not group or group in GROUPS
+    assert not (spec.agents and spec.writes)
+
+    page, described = help_page(path).plain, await backend.call(ShowHelp(path=path))
+    assert described.summary.endswith(".") and spec.examples
+    assert all(parameter.label in page and parameter.marker.help.endswith(".") for parameter in parameters(command))
+
+    (contract,) = (await backend.call(ShowCapabilities(path=path))).commands
+    for schema in (contract.request_schema, contract.result_schema):
+        jsonschema.Draft202012Validator.check_schema(schema)
+    for example in spec.examples:
+        assert f"foredeck {example}" in page
+        request = await Invocation(shlex.split(example)).request(None)
+        assert type(request) is command
+        jsonschema.validate(request.model_dump(mode="json"), contract.request_schema)
+
+    in_shell = await complete(["", "bash", f"foredeck {path}", word], backend, live=False)
+    assert (word in in_shell.split()[1:]) != spec.hidden
+
+    is_interactive = not spec.hidden and spec.runs != "terminal"
+    suggested = [
+        suggestion.text.lstrip("/") for suggestion in await slash.suggest(backend, f"/{path}", slash.Place(), {})
+    ]
+    assert (word in suggested) == is_interactive
+    assert (path in palette_commands()) == is_interactive or command is ShowHelp  # There, help is a screen.
+    assert deck.daemon_pid is None
+
+
+def test_no_flag_takes_a_value_in_one_command_and_none_in_another():
+    """The launcher skips over values before it knows the command."""
+    flags = [p for model in (GlobalFlags, *COMMANDS.values()) for p in parameters(model) if not p.positional]
+    assert not {flag.label for flag in flags if flag.is_switch} & {flag.label for flag in flags if not flag.is_switch}
+
+
+def test_no_two_commands_share_a_short_form():
+    shorts = [command.spec.short for command in COMMANDS.values() if command.spec.short]
+    assert len(set(shorts) - {*COMMANDS, *GROUPS}) == len(shorts)
+
+
+@pytest.mark.parametrize("name", generate.FILES)
+def test_generated_files_are_up_to_date(name):
+    assert (Path(__file__).parents[3] / name).read_text() == generate.FILES[name](), "Run `make generate`."
