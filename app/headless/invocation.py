@@ -8,6 +8,7 @@ from ...backend.commands.base import AnyCommand, build, parameters
 from ...backend.commands.global_flags import Format, GlobalFlags
 from ...backend.commands.table import COMMANDS
 from ...backend.errors import Code, ForedeckError
+from ...backend.model.sessions import TurnResult
 from ..common.parsing import PATHS, split_words, unknown_command
 from ..launcher.argv import glance
 from .console import Console
@@ -24,7 +25,8 @@ class Invocation:
         self.command = COMMANDS.get(self.path)
         flags = self.seen.flags
         self.follows = self.path == "events follow"
-        self.takes_turn = bool(self.command and self.command.spec.writes and self.command.spec.runs != "caller")
+        result = self.command and self.command.result_type()
+        self.takes_turn = TurnResult in (result, *get_args(result))
         """Whether the first turn that it hears of is its own."""
         self.stream = "stream" in flags or self.follows
         usual = "json" if "stream" in flags else self.command.spec.format if self.command else "text"
@@ -36,8 +38,15 @@ class Invocation:
         return "help" in self.seen.flags or not self.command
 
     def check_path(self) -> None:
-        if not self.command and self.seen.stray is not None:
+        if self.command:
+            return
+        if self.seen.stray is not None:
             raise unknown_command(self.path, self.seen.stray)
+        known = {parameter.label.removeprefix("--") for parameter in parameters(GlobalFlags)}
+        if unknown := next((name for name in self.seen.flags if name not in known), None):
+            flag = unknown if unknown.startswith("-") else f"--{unknown}"
+            suggestion = f"foredeck {self.path}".strip() + " --help"
+            raise ForedeckError(Code.VALIDATION, f"There is no global flag {flag}.", suggested_command=suggestion)
 
     def parse(self) -> tuple[GlobalFlags, dict[str, Any]]:
         """The global flags, and the command's own fields as typed; a text is the list of its words."""

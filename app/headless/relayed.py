@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...backend.adapter.base import Backend
+from ...backend.commands import envelope
 from ...backend.daemon.http import Exchange
+from ...backend.errors import Code, ForedeckError
 from ..launcher import frames
 from ..launcher.argv import COMPLETE
 from .completion import complete
@@ -43,6 +45,9 @@ class Relays:
         self._consoles: dict[str, _RelayedConsole] = {}
 
     async def call(self, exchange: Exchange, body: dict[str, Any], backend: Backend) -> None:
+        if not body.keys() >= {"id", "argv", "terminal"}:
+            await exchange.conclude(envelope.failure(ForedeckError(Code.VALIDATION, "POST to /v1/ instead.")))
+            return
         console = self._consoles[body["id"]] = _RelayedConsole(exchange, backend.caller.env, body["terminal"])
         try:
             if body["argv"][:1] == [COMPLETE]:

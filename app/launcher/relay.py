@@ -19,6 +19,7 @@ _COMPLETION_SECONDS = 2
 
 
 def relay(argv: list[str], folders: Folders, *, start_it: bool) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that this end, too, prints its envelope.
     call = _Call(argv, folders)
     for attempt in range(start.ATTEMPTS):
         if connection := start.connect(folders):
@@ -72,7 +73,6 @@ class _Call:
         """Leaving this hangs up, which cancels a `run` and leaves a session's turn to go on."""
         if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # As for a script's job in the background.
             signal.signal(signal.SIGINT, self._interrupt)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             with reply:
                 return self._follow(reply)

@@ -37,8 +37,9 @@ def write(fd: int, data: bytes) -> None:
 
 
 def read_stdin(patience: float | None = None) -> bytes:
-    """All of it; with `patience`, nothing if it is silent for that long. Ctrl+C raises KeyboardInterrupt."""
-    data, before = bytearray(), signal.signal(signal.SIGINT, signal.default_int_handler)
+    """All of it; with `patience`, nothing if it is silent for that long. A signal raises KeyboardInterrupt."""
+    data = bytearray()
+    before = {number: signal.signal(number, signal.default_int_handler) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         while sys.stdin and select.select([0], [], [], None if data else patience)[0] and (part := os.read(0, 1 << 20)):
             data += part
@@ -46,7 +47,8 @@ def read_stdin(patience: float | None = None) -> bytes:
                 message = f"The input is over the limit of {MAX_STDIN >> 20} MiB."
                 raise ForedeckError(Code.VALIDATION, message, field="stdin")
     finally:
-        signal.signal(signal.SIGINT, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)
     return bytes(data)
 
 

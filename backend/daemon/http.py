@@ -51,7 +51,10 @@ class Exchange:
 
     async def refuse(self, status: int, error: ForedeckError) -> None:
         await self.begin(status)
-        await self.write(json.dumps(envelope.failure(error)).encode() + b"\n")
+        await self.conclude(envelope.failure(error))
+
+    async def conclude(self, reply: envelope.Envelope) -> None:
+        await self.write(json.dumps(reply).encode() + b"\n")
 
     async def end(self) -> None:
         await self._send({"type": "http.response.body"})

@@ -167,7 +167,7 @@ async def _call(exchange: Exchange, body: dict[str, Any], backend: Backend) -> N
         reply = envelope.success(await (backend.stream(request, send) if body.get("stream") else backend.call(request)))
     except ForedeckError as error:
         reply = envelope.failure(error)
-    await exchange.write(json.dumps(reply).encode() + b"\n")
+    await exchange.conclude(reply)
 
 
 def _body(data: bytes | None) -> dict[str, Any]:

@@ -81,6 +81,20 @@ def test_where_a_field_is_needed_stdin_is_waited_for(shared):
     assert needing.communicate('{"id": 999}')[1].startswith("PROPOSAL_NOT_FOUND")
 
 
+@pytest.mark.parametrize("via", ["daemon", "local"])
+def test_waiting_for_stdin_can_be_ended(shared, via):
+    process = shared.spawn("run", "-", "--via", via, "--json", stdin=subprocess.PIPE)
+    process.stdin.write("more than a pipe holds\n" * 50_000)
+    process.stdin.flush()
+    process.terminate()
+    assert (json.load(process.stdout)["error"]["code"], process.wait()) == ("CANCELLED", 130)
+
+
+def test_a_mistyped_flag_with_no_command_is_an_error(deck):
+    done = deck.cli("--verison")
+    assert (done.returncode, done.stdout) == (2, "") and "--verison" in done.stderr
+
+
 def test_a_closed_stdin_is_empty(shared):
     assert shared.cli("session", "list", "--stdin", preexec_fn=lambda: os.close(0)).returncode == 0
 
@@ -126,8 +140,8 @@ def test_a_closed_pipe_ends_quietly(shared, via):
     process = shared.spawn("run", "drip 100000 0.01", "--agent", puppet(), "--via", via)
     process.stdout.read(1)
     process.stdout.close()
-    process.stdout = None
-    assert (process.communicate()[1], process.returncode) == ("", 141)
+    process.stdout = None  # So that the deck does not try to read it.
+    assert (process.stderr.read(), process.wait()) == ("", 141)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

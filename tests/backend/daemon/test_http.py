@@ -86,6 +86,7 @@ def test_the_launchers_routes_are_not_served_over_tcp(served, path):
         ("/v1/events/follow", "", "VALIDATION"),
         ("/v1/session", "{}", "UNKNOWN_COMMAND"),
         ("/", "{}", "UNKNOWN_COMMAND"),
+        ("/cli", "{}", "VALIDATION"),
         ("/v1/settings/set", '{"request": {"key": "approve", "value": "all"}}', "LOCAL_ONLY"),
     ],
 )
