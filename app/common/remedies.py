@@ -56,7 +56,8 @@ async def _remedy(backend: Backend, command: AnyCommand, error: ForedeckError, a
             answer = await asker.choose("Which agent?", [Choice(id=name, name=name) for name in details["runtimes"]])
         case Code.SESSION_AMBIGUOUS:
             answer = await asker.choose(
-                "Which session?", [Choice(id=s["id"], name=s["label"]) for s in details["sessions"]]
+                "Which session?",
+                [Choice(id=s["id"], name=s["label"], description=s["id"]) for s in details["sessions"]],
             )
         case Code.MISSING_INPUT if "choices" in details:
             answer = await asker.choose(

@@ -48,6 +48,12 @@ def is_slash(line: str) -> bool:
     return bool(re.match(r"/[^\s/]+(\s|$)", line))
 
 
+def has_secret(line: str) -> bool:
+    """Such a line belongs in no history."""
+    command = COMMANDS.get(_split_path(line.removeprefix("/"))[0]) if is_slash(line) else None
+    return bool(command) and any(p.marker.secret and (p.positional or p.label in line) for p in parameters(command))
+
+
 def parse(line: str, place: Place) -> AnyCommand | HelpWanted:
     """Foredeck's commands come first. An agent's command of the same name is reached through /passthrough."""
     path, rest = _split_path(line.removeprefix("/"))
@@ -71,9 +77,10 @@ def parse(line: str, place: Place) -> AnyCommand | HelpWanted:
     if command is AddRule and "session" not in fields:  # The session that is filled in below must not narrow the rule.
         fields.setdefault("scope", AddRule.model_fields["scope"].default)
     for parameter in parameters(command):
-        if parameter.marker.complete == "proposal" and place.proposal:
-            fields.setdefault(parameter.name, place.proposal)
-        elif parameter.marker is SESSION_IN_USE and place.session and "agent" not in fields:
+        if parameter.marker.complete == "proposal" and not fields.setdefault(parameter.name, place.proposal):
+            message = "Give the proposal's number. It is understood only when just one waits here, and is on screen."
+            raise ForedeckError(Code.MISSING_INPUT, message, field=parameter.name, suggested_command="/proposal list")
+        if parameter.marker is SESSION_IN_USE and place.session and "agent" not in fields:
             fields.setdefault(parameter.name, place.session)
     return build(command, fields)
 
@@ -109,7 +116,10 @@ async def suggest(backend: Backend, typed: str, place: Place, own: Mapping[str, 
 
 
 def first_words(place: Place, own: Mapping[str, str]) -> dict[str, str]:
-    ours = {short: command.summary() for short, command in SHORT_FORMS.items()}
+    def is_due(short: str) -> bool:
+        return bool(place.proposal) and SHORT_FORMS[short].spec.path.startswith("proposal ")
+
+    ours = {short: SHORT_FORMS[short].summary() for short in sorted(SHORT_FORMS, key=is_due, reverse=True)}
     words = {**ours, **own, **_slashed_children(""), "help": "List the commands, or explain one."}
     return words | {command.id: command.description for command in place.agent_commands if command.id not in words}
 

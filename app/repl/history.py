@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from prompt_toolkit.auto_suggest import AutoSuggest, Suggestion
@@ -24,6 +24,7 @@ class StoredHistory(History):
         super().__init__()
         self.path = os.path.join(folders.state, "repl-history.jsonl")
         self.problem: str | None = None
+        self.is_secret: Callable[[str], bool] = lambda line: False
 
     def load_history_strings(self) -> Iterable[str]:
         entries: list[str] = []
@@ -34,7 +35,7 @@ class StoredHistory(History):
         return reversed(entries)
 
     def store_string(self, string: str) -> None:
-        if string.startswith(" "):  # As in a shell.
+        if string.startswith(" ") or self.is_secret(string):  # A space first keeps a line out, as in a shell.
             return
         try:
             if lock := take_lock(self.path + ".lock", patience=0.2):

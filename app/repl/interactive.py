@@ -42,6 +42,7 @@ class Interactive:
         self._jobs = Jobs(self._painter.complain, self._painter.wake)
         self._is_open = False
         self._sending: asyncio.Task[bool] | None = None
+        self._cancelling: asyncio.Task[bool] | None = None
         self._window.doing, self._window.unsent = self._doing, lambda: [line.text for line in prompt.lines]
         if problem:
             self._painter.complain(problem)
@@ -124,23 +125,33 @@ class Interactive:
         if not self._seat.is_connected:
             return "no daemon"
         slow = [job for job in self._jobs.running if time.monotonic() - job.started > _NOTICEABLE_SECONDS]
-        return f"{slow[-1].title} (ctrl+c stops it)" if slow else None
+        stoppable = [job for job in slow if job.task not in (self._sending, self._cancelling)]
+        return f"{stoppable[-1].title} (ctrl+c stops it)" if stoppable else slow[-1].title if slow else None
+
+    def _is_busy(self) -> bool:
+        """The feed may not have heard yet of a prompt that has just been sent."""
+        session = self._seat.session
+        return bool(session and (self._seat.is_busy or (session.id, session.turns + 1) in self._interpreter.sent))
 
     def _interrupt(self) -> bool:
         session, running = self._seat.session, self._jobs.running
         if self._asker.asking:  # It waits for the line to be cleared.
             return False
+        if self._cancelling and not self._cancelling.done():  # A second press must not stop the first.
+            return True
         if running and running[-1].task is not self._sending:
             running[-1].task.cancel()
             self._painter.say(f"Stopped {running[-1].title}.")
             self._drop_unsent()
-        elif session and (self._seat.is_busy or running or (session.id, session.turns + 1) in self._interpreter.sent):
+        elif session and (running or self._is_busy()):
             self._drop_unsent()
-            self._jobs.start("cancelling", partial(self._cancel, session.id))
+            self._cancelling = self._jobs.start("cancelling", partial(self._cancel, session.id))
         elif self._prompt.buffer.text:
             return False
         elif not self._is_open:
             self._talking.cancel()
+        elif self._prompt.lines:
+            self._drop_unsent()
         else:
             self._painter.say("Nothing is running. Ctrl+D leaves.")
         return True
@@ -169,10 +180,9 @@ class Interactive:
         await self._jobs.cancel_all()
         self._drop_unsent()
         self._prompt.buffer.append_to_history()
-        session, is_busy = self._seat.session, self._seat.is_busy
+        session, is_busy = self._seat.session, self._is_busy()
         await self._seat.leave()
         if session:
-            is_busy = is_busy or (session.id, session.turns + 1) in self._interpreter.sent
             self._painter.say("\n" + farewell(session, is_busy=is_busy, is_local=self._opening.via == "local"))
             await self._painter.paint()
 

@@ -26,6 +26,7 @@ from prompt_toolkit.styles import DynamicStyle, Style
 from prompt_toolkit.widgets import SearchToolbar
 
 from .history import StoredHistory, SuggestFromHistory
+from .long_lines import ShortenLongLines
 from .menu import Menu
 from .renderer import ScrollingRenderer
 
@@ -162,7 +163,12 @@ class Prompt:
         placeholder = AfterInput(lambda: f"Message {self.addressee}    / commands   @ files   ! shell", "class:quiet")
         control = BufferControl(
             self.buffer,
-            [TabsProcessor(char1=" ", char2=" "), AppendAutoSuggestion(), ConditionalProcessor(placeholder, is_blank)],
+            [
+                ShortenLongLines(),
+                TabsProcessor(char1=" ", char2=" "),
+                AppendAutoSuggestion(),
+                ConditionalProcessor(placeholder, is_blank),
+            ],
             search_buffer_control=search.control,
             preview_search=True,
         )

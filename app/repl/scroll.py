@@ -143,7 +143,7 @@ class Scroll:
             return ()
         self._printed[block.id] = block.model_copy(update={"text": ""})
         seen = [diff for p in self._proposals.values() if p.tool_call_id == call.id for diff in p.diffs]
-        diffs = [diff for diff in call.diffs if diff not in seen] if call.status != "failed" else []
+        diffs = [diff for diff in call.diffs if diff not in seen] if call.status == "completed" else []
         return self._put("line", tool_in_full(block, diffs, self.palette, self._width))
 
     def _wait_on(self, proposal: Proposal) -> Iterable[Text]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from ...backend.model.base import now
 from ...backend.model.fold import headline
 from ...backend.model.proposals import Proposal
 from ...backend.model.safe_text import one_line
@@ -12,7 +13,9 @@ from ...backend.model.sessions import Session
 from ...themes.palette import Palette
 from ...widgets.drawing.wording import age, meters, plural, session_badge
 
-_LABEL_WIDTH = 28
+_LABEL_WIDTH = 24
+_SILENT_SECONDS = 5
+_RUNNING = ("working", "stalled", "rate_limited")
 
 
 def handle(session: Session) -> str:
@@ -41,14 +44,15 @@ def toolbar(
     parts: list[tuple[int, str, str]] = [(0, doing or "", palette.style("busy"))]
     if session:
         badge = session_badge(session.model_copy(update={"unread": False}))
-        silence = f" {age(session.active_at)}" * (session.state in ("stalled", "rate_limited"))
+        is_silent = session.state in _RUNNING and (now() - session.active_at).total_seconds() >= _SILENT_SECONDS
+        silence = f", silent {age(session.active_at)}" * is_silent
         asked = f": proposal {', '.join(str(proposal.id) for proposal in mine)}" if mine else ""
         parts += [
             (0, f"{badge.mark} {badge.word}{silence}{asked}", palette.style(badge.tone)),
             (2, headline(session.name or session.title or session.id, _LABEL_WIDTH), ""),
             (3, session.runtime, quiet),
             (5, session.model or "", quiet),
-            (6, session.mode or "", quiet),
+            (6, f"{session.mode} mode" if session.mode else "", quiet),
             *((4, meter, quiet) for meter in meters(session)),
         ]
     elif not doing:

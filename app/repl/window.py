@@ -37,7 +37,7 @@ class Window:
         self._prompt = prompt
         self._backend = backend
         self._console = Console()
-        prompt.menu.source = self._completions
+        prompt.menu.source, prompt.history.is_secret = self._completions, slash.has_secret
 
     def restyle(self, settings: Settings, palette: Palette) -> None:
         self._palette, app = palette, self._prompt.app

@@ -38,7 +38,7 @@ def test_a_number_is_needed_when_several_wait_or_the_line_came_first(deck, start
     (deck.workspace / "go").touch()
     first, _, _ = map(int, repl.wait_for(r"needs you: proposal (\d+), (\d+), (\d+)").groups())
     repl.enter("/approve")
-    repl.wait_for("✗ ID is needed")
+    repl.wait_for("✗ Give the proposal's number")
     repl.enter(f"/reject {first} --reason 'Not that'")
     repl.wait_for("rejected by you · Not that")
     assert len(pending(deck)) == 2
@@ -49,7 +49,7 @@ def test_an_approve_typed_ahead_does_not_answer_what_appears_later(deck, start):
     repl.type("gate go ; shell touch ran\r!touch go; while [ ! -e on ]; do sleep 0.02; done\r/approve\r")
     wait_until(lambda: pending(deck))
     (deck.workspace / "on").touch()
-    repl.wait_for("✗ ID is needed")
+    repl.wait_for("✗ Give the proposal's number")
     assert pending(deck) == [repl.proposal()]
 
 
@@ -121,7 +121,7 @@ def test_another_session_gets_one_line_and_switch_shows_what_it_waits_on(deck, s
     repl.wait_for("(?s)! docs needs you: touch ran · /switch docs\n.*1 waiting elsewhere")
     assert b"\a" in repl.raw
     repl.enter("/approve")
-    repl.wait_for("ID is needed")
+    repl.wait_for("Give the proposal's number")
     repl.enter("/switch docs")
     repl.wait_for(r"(?s)── docs.*\$ touch ran.*/approve \d+")
     repl.enter("/approve")

@@ -1,8 +1,11 @@
 import json
+import os
 import re
 import signal
 
-from support.deck import puppet, wait_until
+import psutil
+
+from support.deck import is_alive, puppet, wait_until
 
 
 def test_attaching_shows_what_happened_and_what_still_waits_and_marks_it_read(deck, start):
@@ -11,7 +14,7 @@ def test_attaching_shows_what_happened_and_what_still_waits_and_marks_it_read(de
     deck.json("proposal", "approve", deck.json("session", "wait", "--until", "proposal")["proposals"][0]["id"])
     assert deck.json("session", "wait")["session"]["unread"]
     repl = start("--workspace", ".")
-    repl.wait_for("idle · fix · puppet · small · auto · 41% context · \\$0.62")
+    repl.wait_for("idle · fix · puppet · small · auto mode · 41% context · \\$0.62")
     assert re.search(r"(?s)earlier blocks.*Step 29.*Edit a.py.*\+ x = 1.*approved by you", repl.everything())
     assert not deck.json("session", "list")[0]["unread"]
     repl.enter("shell rm -r build")
@@ -151,6 +154,16 @@ def test_a_lost_daemon_is_said_and_nothing_is_lost_or_repeated(deck, start):
     repl.enter(" 1")
     repl.wait_for("✓ completed")
     assert repl.everything().count("w0 w1 w2") == 1
+
+
+def test_closing_the_terminal_ends_an_agent_that_runs_in_this_process(deck, start):
+    repl = start("--via", "local", "--agent", puppet())
+    repl.enter("say begun ; hang")
+    repl.wait_for("\nbegun")
+    children = psutil.Process(repl.process.pid).children(recursive=True)
+    os.close(repl._fd)
+    repl.process.wait(30)
+    assert children and not any(is_alive(child.pid) for child in children)
 
 
 def test_an_unknown_session_ends_with_its_error(deck, start):

@@ -51,6 +51,18 @@ def test_a_long_paste_and_cjk_are_kept_whole_and_wait_for_enter(deck, start):
     assert b"\x1b[?2004l" not in repl.raw  # Printing never opens a gap in which a paste would arrive as keys.
 
 
+def test_a_huge_line_is_shown_in_part_and_sent_whole(deck, start):
+    repl = start()
+    repl.paste(text := "think " + "word " * 5000)
+    repl.type("end\x01\x1bf!")
+    repl.wait_for("❯ think! word")
+    repl.type("\x7f\x05.")
+    repl.wait_for(r"e\s*n\s*d\s*\.\n")
+    repl.enter("")
+    repl.finish()
+    assert prompts(deck) == [text + "end."]
+
+
 def test_several_lines_by_key_backslash_or_editor(deck, start, editor):
     repl = start(env=editor("printf ' and edited\\r\\n' >> \"$1\""))
     repl.type("one\ntwo\x1b\rthree\\\rfour\x18\x05")
@@ -62,7 +74,7 @@ def test_several_lines_by_key_backslash_or_editor(deck, start, editor):
 
 def test_history_is_recalled_searched_and_suggested_in_the_next_repl(deck, start):
     first = start()
-    for line in ("say apples and pears", " say a secret", "/mode", "say plums"):
+    for line in ("say apples and pears", " say a secret", "/daemon start --token=no-good", "/mode", "say plums"):
         first.enter(line)
     first.leave()
     repl = start("--agent", puppet())
