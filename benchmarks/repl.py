@@ -130,7 +130,7 @@ def echoes(repl: Repl, prompt: str, sign: str) -> dict[str, float]:
 
 
 def completions(repl: Repl, cases: list[tuple[str, str]]) -> dict[str, float]:
-    """Each case is a text and what the menu offers for it. The key that is timed deletes a typo that matched nothing."""
+    """Each case is a text and what the menu offers for it. The timed key deletes a typo that matched nothing."""
     times: list[float] = []
     for typed, offered in cases:
         repl.type(typed + "#")

@@ -7,6 +7,7 @@ from ...backend.commands.proposals import AnswerProposal, Decided, EditProposal,
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.proposals import FormField
 from ...backend.model.sessions import Choice
+from ...widgets.drawing.layout import lines
 from ..common.remedies import call_asking
 from . import programs
 from .asker import Person
@@ -32,7 +33,7 @@ async def edit_in_editor(backend: Backend, command: EditProposal, person: Person
         return await call_asking(backend, command.model_copy(update={proposal.editable: version}), person)
     except ForedeckError:
         painter.say("Your version was not used. It was:", "attention")
-        painter.say(version, "")
+        painter.print(lines([version]))
         raise
 
 

@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Protocol
 
-from rich.text import Text
-
 from ...backend.errors import Code, ForedeckError
-from ...backend.model.safe_text import one_line, visible
+from ...backend.model.safe_text import one_line
 from ...backend.model.sessions import Choice
 from ...widgets.drawing.layout import table
 from ..common.remedies import Asker
@@ -61,7 +59,7 @@ class InlineAsker:
         return self._prompt.handed_over()
 
     def _put(self, question: str) -> None:
-        self._painter.say(Text.assemble(("? ", self._painter.palette.style("attention")), (visible(question), "bold")))
+        self._painter.say(f"? {question}", "attention")
 
     async def _read(self, label: str, offered: Sequence[str]) -> str | None:
         self.asking += 1

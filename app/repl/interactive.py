@@ -119,7 +119,8 @@ class Interactive:
 
     def _doing(self) -> str | None:
         if self._asker.asking:
-            return "ctrl+c backs out" if self._prompt.question else "a question waits: send or clear your line"
+            is_held = self._prompt.buffer.text and not self._prompt.question
+            return "a question waits: send or clear your line" if is_held else "ctrl+c backs out"
         if not self._is_open:
             return "starting…"
         if not self._seat.is_connected:

@@ -72,7 +72,7 @@ class Interpreter:
             return Step("exit", self._painter.paint)
         if not (text.startswith("!") or slash.is_slash(text)):
             return Step("prompt", partial(self.send, PromptSession(text=text, mentions=True)))
-        self._painter.say(Text.assemble("\n", ("❯ ", self._painter.palette.style("quiet")), (visible(text), "bold")))
+        self._painter.print(Text.assemble("\n", ("❯ ", self._painter.palette.style("quiet")), (visible(text), "bold")))
         if text.startswith("!"):
             return Step("command", partial(self._shell, text[1:]))
         if text == "/diff":

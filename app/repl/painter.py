@@ -1,6 +1,7 @@
 """Everything that the REPL prints goes through here, in order, and is drawn on a thread so that no key waits for it."""
 
 import asyncio
+import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
 
@@ -52,10 +53,18 @@ class Painter:
         self._queue.append(drawing)
         self.wake()
 
-    def say(self, text: Text | str, tone: str = "quiet") -> None:
-        """A string is shown literally, in the tone."""
-        line = Text(visible(text), self.palette.style(tone)) if isinstance(text, str) else text
-        self.draw(lambda _: [line])
+    def say(self, text: str, tone: str = "quiet") -> None:
+        """Shown literally. A long word is not broken, so that an address in it can be copied."""
+
+        def draw(width: int) -> Iterator[Text]:
+            for line in visible(text).split("\n"):
+                wrapped = textwrap.fill(line, max(width - 1, 1), break_long_words=False, break_on_hyphens=False)
+                yield Text(wrapped, self.palette.style(tone))
+
+        self.draw(draw)
+
+    def print(self, text: Text) -> None:
+        self.draw(lambda _: [text])
 
     def complain(self, error: ForedeckError) -> None:
         self.say(f"✗ {error.message}", "bad")

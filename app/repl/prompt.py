@@ -156,6 +156,7 @@ class Prompt:
     def _text_changed(self, buffer: Buffer) -> None:
         self._is_empty.clear() if buffer.text else self._is_empty.set()
         self.on_change()
+        self.app.invalidate()
 
     def _layout(self) -> Layout:
         search = SearchToolbar(ignore_case=True, backward_search_prompt="  search history: ")

@@ -1,9 +1,10 @@
 import pytest
 
-from foredeck.app.common.slash import SLASHED, HelpWanted, Place, Suggestion, is_slash, parse, suggest
+from foredeck.app.common.slash import SLASHED, HelpWanted, Place, Suggestion, has_secret, is_slash, parse, suggest
 from foredeck.backend.commands.base import parameters
 from foredeck.backend.commands.proposals import AddRule, AnswerProposal, ApproveProposal, RejectProposal
 from foredeck.backend.commands.sessions import Authenticate, CreateSession, RenameSession, SessionModel
+from foredeck.backend.commands.table import COMMANDS, LISTED
 from foredeck.backend.commands.turns import CancelTurn, PassCommand
 from foredeck.backend.errors import Code, ForedeckError
 from foredeck.backend.model.sessions import AgentCommand
@@ -60,6 +61,12 @@ def test_a_bad_line_is_a_named_error(line, code):
     with pytest.raises(ForedeckError) as raised:
         parse(line, Place())
     assert raised.value.code == code
+
+
+def test_a_line_that_sets_a_secret_field_is_known(monkeypatch):
+    monkeypatch.setitem(LISTED, "daemon listen", COMMANDS["daemon listen"])
+    assert has_secret("/daemon listen --token=abc")
+    assert not any(map(has_secret, ("/daemon listen --bind x", "/new --token abc", "what is --token")))
 
 
 def test_a_path_is_a_prompt():

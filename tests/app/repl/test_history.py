@@ -13,10 +13,12 @@ def stored(tmp_path):
     return lambda: StoredHistory(Folders.find({"FOREDECK_HOME": str(tmp_path)}))
 
 
-def test_two_repls_share_an_owner_only_file_that_leaves_out_lines_after_a_space(stored):
+def test_two_repls_share_an_owner_only_file_that_leaves_out_secrets(stored):
     one, other = stored(), stored()
     one.store_string("first\n日本語")
     other.store_string(" secret")
+    other.is_secret = lambda line: "token" in line
+    other.store_string("/x --token abc")
     other.store_string("second")
     one.store_string("third")
     assert list(stored().load_history_strings()) == ["third", "second", "first\n日本語"]

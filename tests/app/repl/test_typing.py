@@ -74,7 +74,7 @@ def test_several_lines_by_key_backslash_or_editor(deck, start, editor):
 
 def test_history_is_recalled_searched_and_suggested_in_the_next_repl(deck, start):
     first = start()
-    for line in ("say apples and pears", " say a secret", "/daemon start --token=no-good", "/mode", "say plums"):
+    for line in ("say apples and pears", " say a secret", "/mode", "say plums"):
         first.enter(line)
     first.leave()
     repl = start("--agent", puppet())
