@@ -13,12 +13,13 @@ from ...backend.commands.watch import Candidate
 from ...backend.model.base import Model
 from ...backend.model.proposals import Proposal, Rule
 from ...backend.model.sessions import AgentCommand, Option, Session
-from ...widgets.drawing.layout import Cell, badge, table
+from ...widgets.drawing.layout import Cell, badge, lines, table
 from ...widgets.drawing.wording import age, proposal_badge, session_badge
 
 _READABLE = 24
 """A column is not cut below this many cells while another could be left out instead."""
 _GAP = 2
+_HOW = "WHERE, OR HOW TO INSTALL"
 
 
 class _Layout(NamedTuple):
@@ -27,6 +28,8 @@ class _Layout(NamedTuple):
     row: Callable[[Any], Sequence[Cell]]
     spare: Sequence[str] = ()
     """The columns to leave out when there is no room, the least important first."""
+    whole: str | None = None
+    """A column that people copy from. Only the end of a line is then cut."""
 
 
 def listing(kind: type[Model], items: Sequence[Model], width: int) -> Text:
@@ -37,18 +40,21 @@ def listing(kind: type[Model], items: Sequence[Model], width: int) -> Text:
     if width and "WORKSPACE" in columns:
         columns["WORKSPACE"] = tuple((_tail(_text(cell)), "dim") for cell in columns["WORKSPACE"])
     for heading in layout.spare if width else ():
-        if sum(_room(*column) for column in columns.items()) - _GAP > width:
+        if sum(_room(name, cells, name == layout.whole) for name, cells in columns.items()) - _GAP > width:
             del columns[heading]
-    return table(list(columns), zip(*columns.values(), strict=True), width)
+    rows = table(list(columns), zip(*columns.values(), strict=True), 0 if layout.whole else width).split()
+    for row in rows if width else ():
+        row.truncate(width, overflow="ellipsis")
+    return lines(rows)
 
 
 def option_value(option: Option) -> str:
     return option.value if isinstance(option.value, str) else "on" if option.value else "off"
 
 
-def _room(heading: str, cells: Sequence[Cell]) -> int:
+def _room(heading: str, cells: Sequence[Cell], whole: bool) -> int:
     widest = max(cell_len(_text(cell)) for cell in cells)
-    return widest and min(max(widest, len(heading)), _READABLE) + _GAP
+    return widest and max(widest if whole else min(widest, _READABLE), len(heading)) + _GAP
 
 
 def _text(cell: Cell) -> str:
@@ -116,12 +122,16 @@ _LAYOUTS: dict[type[Model], _Layout] = {
     ),
     Proposal: _Layout("Nothing here.", ("ID", "STATUS", "SESSION", "AGE", "WHAT"), _proposal, ("AGE", "SESSION")),
     Rule: _Layout("No rules.", ("ID", "EFFECT", "KIND", "COMMAND", "PATH", "TOOL", "WHERE"), _rule),
-    RuntimeCheck: _Layout("", ("RUNTIME", "STATE", "VERSION", "WHERE, OR HOW TO INSTALL"), _runtime, ("VERSION",)),
+    RuntimeCheck: _Layout("", ("RUNTIME", "STATE", "VERSION", _HOW), _runtime, ("VERSION",), whole=_HOW),
     Setting: _Layout("", ("SETTING", "VALUE", "MEANING"), _setting, ("MEANING",)),
     Option: _Layout("The agent offers no options.", ("OPTION", "VALUE", "CHOICES"), _option),
     AgentCommand: _Layout("The agent offers none.", ("NAME", "INPUT", "ABOUT"), _command, ("INPUT",)),
     RemoteSession: _Layout(
-        "The agent remembers none here.", ("ID", "UPDATED", "SESSION", "TITLE"), _remote, ("UPDATED", "SESSION")
+        "The agent remembers none here.",
+        ("ID", "UPDATED", "SESSION", "TITLE"),
+        _remote,
+        ("UPDATED", "SESSION"),
+        whole="ID",
     ),
     Candidate: _Layout("", ("VALUE", "ABOUT"), _candidate),
 }

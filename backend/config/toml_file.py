@@ -63,9 +63,9 @@ class TomlFile(Generic[T]):
 
     def _check_format(self, data: dict[str, Any]) -> dict[str, Any]:
         version = data.pop(next((key for key in data if key.lower() == "format"), "format"), FORMAT_VERSION)
-        if type(version) is not int or version < 1:
+        if not str(version).isdecimal() or int(version) < 1:
             raise self._invalid(f"format is the version of the file, and should be {FORMAT_VERSION}")
-        if version > FORMAT_VERSION:
+        if int(version) > FORMAT_VERSION:
             message = f"{self.path} has format {version}, and this Foredeck reads {FORMAT_VERSION}. Upgrade Foredeck."
             raise ForedeckError(Code.STORE_TOO_NEW, message, path=self.path)
         return data

@@ -42,6 +42,11 @@ async def test_a_narrow_table_drops_columns_and_keeps_the_rest_whole(cli, width,
     assert width < 200 or row.endswith("/work")
 
 
+async def test_an_install_command_is_whole_at_80_columns(cli):
+    shown = (await cli("runtime", "list", width=80)).stdout
+    assert all((found["install_command"] or "") in shown for found in (await cli("runtime", "list", "--json")).data)
+
+
 async def test_in_a_pipe_nothing_is_cut(cli, deck):
     await cli("session", "create", "--agent", puppet(), "--name", "long-" * 19)
     listed = (await cli("session", "list")).stdout

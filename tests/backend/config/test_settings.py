@@ -29,7 +29,7 @@ def file(deck):
         b'approve = "edits"\r\nspending_cap = 2.5',
         b'\xef\xbb\xbfapprove = "edits"\nspending_cap = 2.5\n',
         b"# mine\n\n  approve='edits' # why\n\tspending_cap = '2.5'\n\n",
-        b'Format = 1\nAPPROVE = "Edits"\nSpending-Cap = 2.5\n',
+        b'Format = "1"\nAPPROVE = "Edits"\nSpending-Cap = 2.5\n',
     ],
 )
 def test_a_file_as_people_save_it_reads_as_a_clean_one(deck, file, written):
