@@ -20,6 +20,7 @@ from ..commands import envelope
 from ..commands.base import AnyCommand, build
 from ..commands.daemon import DaemonStatus, ListenOnTcp
 from ..commands.table import COMMANDS
+from ..commands.watch import FollowEvents
 from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..handlers.call import Call, at_store
@@ -32,7 +33,7 @@ from .peers import runs_for_agent
 from .tcp import TcpListener
 
 _EXPLAIN_SECONDS = 1
-_LAST_WORD_SECONDS = 0.3
+_LAST_WORD_SECONDS = 1.5
 
 Route = Callable[[Exchange, dict[str, Any], Backend], Coroutine[Any, Any, None]]
 """Serves a request, given its body and a backend that acts as its caller."""
@@ -141,8 +142,8 @@ class _ServedBackend(Backend):
         closed = asyncio.create_task(self._daemon.closed.wait())
         try:
             await asyncio.wait((handling, closed), return_when=asyncio.FIRST_COMPLETED)
-            if not handling.done():  # A turn that has just been cancelled still gives its result.
-                await asyncio.wait([handling], timeout=_LAST_WORD_SECONDS)
+            if not handling.done():  # A turn that has just ended still gives its result. A follower never would.
+                await asyncio.wait([handling], timeout=0.1 if isinstance(command, FollowEvents) else _LAST_WORD_SECONDS)
             if not handling.done():
                 raise ForedeckError(Code.DAEMON_UNAVAILABLE, "The daemon was stopped.", stopped=True)
             return handling.result()
