@@ -7,14 +7,15 @@ from typing import NamedTuple
 from rich.style import Style
 from rich.text import Text
 from textual import events
-from textual.content import Content
-from textual.keys import key_to_character
+from textual.keys import format_key
 from textual.message import Message
+from textual.strip import Strip
+from textual.timer import Timer
 from textual.widget import Widget
 
 from ..backend.model.safe_text import one_line
 from ..themes.palette import Palette
-from .rows import spread
+from .rows import spread, strip_of
 
 
 class Hint(NamedTuple):
@@ -27,13 +28,12 @@ class Hint(NamedTuple):
 
 def key_name(key: str) -> str:
     """As it is on the keyboard: `/`, not `slash`."""
-    character = key_to_character(key)
-    return character if character and character.isprintable() and character != " " else key.replace("escape", "esc")
+    return name if (name := format_key(key)).isascii() else key
 
 
 class Bar(Widget):
     ALLOW_SELECT = False
-    DEFAULT_CSS = "Bar { height: 1; padding: 0 1; text-wrap: nowrap; }"
+    DEFAULT_CSS = "Bar { height: 1; padding: 0 1; }"
 
     @dataclass
     class Pressed(Message):
@@ -47,8 +47,8 @@ class Bar(Widget):
     def line(self, width: int) -> Text:
         raise NotImplementedError
 
-    def render(self) -> Content:
-        return Content.from_rich_text(self.line(self.size.width), self.app.console)  # pyright: ignore[reportUnknownMemberType]
+    def render_line(self, y: int) -> Strip:
+        return strip_of(self.line(self.size.width), self)
 
     def on_click(self, event: events.Click) -> None:
         if key := event.style.meta.get("key"):
@@ -87,13 +87,24 @@ class TopBar(Bar):
 
 class KeyBar(Bar):
     _hints: Sequence[Hint] = ()
+    _said = ""
+    _timer: Timer | None = None
 
     def show(self, hints: Sequence[Hint]) -> None:
         """As many as fit, from the first on. The last one always shows."""
         self._hints = hints
         self._repaint_for(hints)
 
+    def say(self, text: str, seconds: float = 0) -> None:
+        """In place of the keys, for a moment."""
+        if self._timer:
+            self._timer.stop()
+        self._said, self._timer = text, self.set_timer(seconds, lambda: self.say("")) if text else None
+        self.refresh()
+
     def line(self, width: int) -> Text:
+        if self._said:
+            return Text(one_line(self._said), f"bold {self.palette.style('accent')}")
         hints = [self._hint(hint) for hint in self._hints]
         while len(hints) > 1 and sum(hint.cell_len + 3 for hint in hints) - 3 > width:
             del hints[-2]

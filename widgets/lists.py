@@ -17,6 +17,7 @@ from .rows import RowList, spread
 
 
 class PlanList(RowList):
+    KEEPS_CURSOR = False
     DEFAULT_CSS = "PlanList { display: none; height: auto; max-height: 40%; }"
 
     _steps: Sequence[PlanEntry] = ()
@@ -41,6 +42,7 @@ class PlanList(RowList):
 
 
 class QueueList(RowList):
+    KEEPS_CURSOR = False
     DEFAULT_CSS = "QueueList { display: none; height: auto; max-height: 5; }"
     BINDINGS = [
         Binding("enter,e", "choose", "Edit", id="queue.edit"),
@@ -57,7 +59,7 @@ class QueueList(RowList):
         self.prompts = {str(prompt.id): prompt for prompt in prompts}
         self.display = bool(prompts)
         if len(prompts) != len(self.keys):
-            self.border_title = f"Queued {len(prompts)}"
+            self.border_title, self.border_subtitle = f"Queued {len(prompts)}", "shift+tab to edit or drop"
         self.set_rows(list(self.prompts))
         self.point_at(self.neighbour(0))
 

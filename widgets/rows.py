@@ -12,6 +12,7 @@ from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.widget import Widget
 
 from ..backend.model.safe_text import one_line
 from ..themes.palette import Palette
@@ -28,10 +29,17 @@ def spread(left: Text, right: Text, width: int) -> Text:
     return Text.assemble(line, " " * bool(right), right)
 
 
+def strip_of(line: Text, widget: Widget) -> Strip:
+    strip = Strip(line.render(widget.app.console))  # pyright: ignore[reportUnknownMemberType]
+    return strip.adjust_cell_length(widget.size.width, Style()).apply_style(widget.rich_style)
+
+
 class RowList(ScrollView, can_focus=True, inherit_bindings=False):
     """A subclass says how a row is drawn. Rows are known by their keys, so the cursor stays on one that moves."""
 
     ROW_HEIGHT: ClassVar[int] = 1
+    KEEPS_CURSOR: ClassVar[bool] = True
+    """Whether the cursor shows while the focus is elsewhere."""
     ALLOW_SELECT = False
     DEFAULT_CSS = "RowList { overflow-x: hidden; overflow-y: auto; scrollbar-size-vertical: 1; }"
     BINDINGS = [
@@ -126,19 +134,21 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
         self._reveal()
 
     def render_line(self, y: int) -> Strip:
-        text = self._painted[y] = self._text(y)
-        strip = Strip(text.render(self.app.console))  # pyright: ignore[reportUnknownMemberType]
-        return strip.adjust_cell_length(self.size.width, Style()).apply_style(self.rich_style)
+        self._painted[y] = self._text(y)
+        return strip_of(self._painted[y], self)
 
     def _entry(self, y: int) -> tuple[str | Heading, int]:
         y += self.scroll_offset.y
-        return self._lines[y] if y < len(self._lines) else (Heading(self.empty * (not y)), 0)
+        return self._lines[y] if y < len(self._lines) else (Heading("" if self._lines or y else self.empty), 0)
 
     def _text(self, y: int) -> Text:
         (entry, part), width = self._entry(y), self.scrollable_content_region.width
         if isinstance(entry, Heading):
-            return spread(Text(f" {one_line(entry.text)}", self.palette.style("quiet")), Text(), width)
-        pointed = entry == self.cursor
+            heading = Text(f" {one_line(entry.text)} ", self.palette.style("quiet"))
+            heading.truncate(width, overflow="ellipsis")
+            rule = "─" * (width - heading.cell_len - 1) * bool(self._lines and entry.text)
+            return Text.assemble(heading, (rule, self.palette.style("border")))
+        pointed = entry == self.cursor and (self.has_focus or self.KEEPS_CURSOR)
         row = spread(self.draw(entry, part, width - 2), Text(), width - 2)
         line = Text.assemble(("▌" if pointed else " ", self.palette.style("accent")), row, " ")
         if pointed:

@@ -2,9 +2,9 @@
 
 from ...backend.model import events
 from ...backend.model.fold import headline
-from ...backend.model.safe_text import one_line
 from ...widgets.drawing.wording import session_badge
 from ...widgets.session_list import needs_person
+from ..common.alert import alert_sequence
 from .desk import Desk
 
 _PUSH_TITLE, _POP_TITLE = "\x1b[22;2t", "\x1b[23;2t"
@@ -50,12 +50,5 @@ class Alerts:
                 return None
 
     def _alert(self, message: str) -> None:
-        how = self._desk.settings.current().notify
-        if how in ("bell", "both"):
-            self._desk.window.bell()
-        if how in ("desktop", "both"):
-            # Our name comes first: a message that starts with a number is a command to some terminals.
-            sequence = f"\x1b]9;Foredeck · {one_line(message)}\x1b\\"
-            if "TMUX" in self._desk.backend.caller.env:
-                sequence = "\x1bPtmux;" + sequence.replace("\x1b", "\x1b\x1b") + "\x1b\\"
-            self._desk.window.tell_terminal(sequence)
+        desk = self._desk
+        desk.window.tell_terminal(alert_sequence(desk.settings.current().notify, message, desk.backend.caller.env))

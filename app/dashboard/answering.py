@@ -1,5 +1,7 @@
 """A proposal's card, and what each of its keys does. The Sessions tab and the Inbox each have one."""
 
+from collections.abc import Sequence
+
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
@@ -16,13 +18,15 @@ from ...backend.commands.proposals import (
     ShowProposal,
 )
 from ...backend.errors import Code, ForedeckError
+from ...backend.model.fold import headline
 from ...backend.model.proposals import Answer, Proposal, Rule
 from ...widgets.dialogs.form import FormDialog
 from ...widgets.dialogs.text import TextDialog
 from ...widgets.proposal_card import ProposalCard
-from ..common.describe import describe
 from .desk import Desk
 from .forms import run_form
+
+_DELIVERIES = {"applied": "Your version was used.", "instructed": "Rejected; your words are the agent's next prompt."}
 
 
 class Answering(VerticalGroup):
@@ -35,15 +39,18 @@ class Answering(VerticalGroup):
         self._desk = desk
         self._retreat = retreat
         self._waiting = 0
+        self._among: set[int] = set()
 
     def compose(self) -> ComposeResult:
         yield self.card
 
-    def show(self, proposal: Proposal | None, waiting: int) -> None:
+    def show(self, proposal: Proposal | None, among: Sequence[Proposal], waiting: int = 1) -> None:
+        """The card keeps the focus only for a proposal that was `among` those that already waited."""
+        was_waiting, self._among = proposal and proposal.id in self._among, {each.id for each in among}
         if proposal is self.proposal and waiting == self._waiting:
             return
         self.proposal, self._waiting = proposal, waiting
-        if not proposal and self.screen.focused is self.card:
+        if not was_waiting and self.screen.focused is self.card:
             self.screen.set_focus(self._retreat)
         self.display = proposal is not None
         self.card.hint = f"{self._desk.keymap.name('next_waiting')} to answer"
@@ -95,13 +102,11 @@ class Answering(VerticalGroup):
         path = None if proposal.command else next(iter(proposal.paths), None)
         tool = None if proposal.command or path else proposal.tool
         like = {"effect": "allow", "kind": proposal.tool_kind, "command": proposal.command, "path": path, "tool": tool}
-        fixed = {"session": proposal.session_id, "workspace": session and session.workspace}
+        fixed = {name: None for name in ("command", "path", "tool") if not like[name]}
+        fixed = {**fixed, "session": proposal.session_id, "workspace": session and session.workspace}
 
         async def save(request: Command[Rule]) -> None:
-            rule = await self._desk.call(request)
-            self.notify(
-                f"Saved a rule for this {rule.scope}." if rule.scope != "user" else "Saved a rule for all projects."
-            )
+            self.notify(_saved([await self._desk.call(request)]))
 
         self._desk.run(lambda: run_form(self._desk, AddRule, save, "Save as a rule", given=like, fixed=fixed))
 
@@ -126,5 +131,13 @@ class Answering(VerticalGroup):
             if written:
                 self._desk.frame.composer.keep(written)
             raise
-        if decided.rules or decided.delivery:
-            self.notify(describe(request, decided).plain)
+        if decided.rules:
+            self.notify(_saved(decided.rules))
+        elif decided.delivery:
+            self.notify(_DELIVERIES[decided.delivery])
+
+
+def _saved(rules: list[Rule]) -> str:
+    what = ", ".join(headline(rule.command or rule.path or rule.tool or rule.kind or "", 30) for rule in rules)
+    where = "everywhere" if rules[0].scope == "user" else f"in this {rules[0].scope}"
+    return f"Saved a rule: {rules[0].effect} {what} {where}."

@@ -7,6 +7,7 @@ from functools import partial
 from textual.message import Message
 
 from ...backend.adapter.connect import connect
+from ...backend.commands.sessions import ShowSession
 from ...backend.commands.watch import ShowState
 from ...backend.errors import ForedeckError
 from ...backend.model.views import Overview
@@ -131,4 +132,7 @@ async def serve(window: Window) -> None:
     opening = window.opening
     backend = connect(opening.via, ensure_daemon=opening.ensure_daemon, folders=opening.folders, caller=window.caller)
     async with backend:
-        await Assembly(Desk(window, backend, Overview(await backend.call(ShowState())))).run()
+        desk = Desk(window, backend, Overview(await backend.call(ShowState())))
+        if opening.session and not opening.agent:
+            desk.show_new((await desk.call(ShowSession(session=opening.session, limit=0))).session)
+        await Assembly(desk).run()

@@ -2,7 +2,7 @@
 
 from ...backend.commands.front_ends import PrepareDemo
 from ...backend.commands.runtimes import ListRuntimes, RuntimeCheck
-from ...backend.commands.sessions import CreateSession, ListRemoteSessions, ShowSession
+from ...backend.commands.sessions import CreateSession, ListRemoteSessions
 from ...backend.commands.turns import PromptSession
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.sessions import Choice, Session
@@ -19,9 +19,7 @@ async def open_on(desk: Desk, opening: Opening) -> None:
     """Never a session of another project: what is typed in the first moment would go to it unseen."""
     if opening.agent:
         await create(desk, CreateSession(agent=opening.agent, workspace=opening.workspace))
-    elif opening.session:
-        desk.show_new((await desk.call(ShowSession(session=opening.session, limit=0))).session)
-    else:
+    elif not desk.session:
         folder = workspace(desk)
         here = (s for s in desk.sessions.values() if is_within(folder, s.workspace) and s.state != "stopped")
         latest = max(here, key=lambda s: (len(s.workspace), s.active_at), default=None)

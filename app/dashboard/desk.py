@@ -93,11 +93,12 @@ class Desk:
         """Do something that takes time, without holding up the keys. A failure becomes a toast."""
 
         async def guarded() -> None:
+            self.dialogs.begin_flow()
             try:
-                with self.dialogs.flow():
-                    await flow()
+                await flow()
             except (ForedeckError, OSError) as error:
-                self.complain(ForedeckError.of(error))
+                if not self.dialogs.backed_out:
+                    self.complain(ForedeckError.of(error))
 
         self.window.run_worker(guarded)
 

@@ -2,8 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Callable, Generator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from time import monotonic
 from typing import TypeVar
@@ -26,6 +25,7 @@ T = TypeVar("T")
 _AT_ONCE_SECONDS = 0.5
 _asked_at = ContextVar("asked_at", default=-math.inf)
 """When the person last did something for the flow that is running."""
+_backed_out = ContextVar("backed_out", default=False)
 
 
 class Dialogs:
@@ -35,13 +35,15 @@ class Dialogs:
         self.held: list[tuple[str, asyncio.Event]] = []
         """What each dialog that waits for its turn is about."""
 
-    @contextmanager
-    def flow(self) -> Generator[None]:
-        token = _asked_at.set(monotonic())
-        try:
-            yield
-        finally:
-            _asked_at.reset(token)
+    def begin_flow(self) -> None:
+        """For a task that the person has just asked for."""
+        _asked_at.set(monotonic())
+        _backed_out.set(False)
+
+    @property
+    def backed_out(self) -> bool:
+        """Whether the person said no to the last question of this flow. What fails then is no news to them."""
+        return _backed_out.get()
 
     def release(self) -> None:
         self.held.pop(0)[1].set()
@@ -50,6 +52,7 @@ class Dialogs:
         await self._wait_for_turn(about)
         answer = await self._window.push_screen_wait(dialog)
         _asked_at.set(monotonic())
+        _backed_out.set(answer is None or answer is False)
         return answer
 
     async def confirm(self, question: str) -> bool:

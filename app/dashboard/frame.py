@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
+from textual.widgets import Static
 
 from ...themes.palette import Palette
 from ...widgets.bars import Banner, Bar, KeyBar, TopBar
@@ -43,8 +44,10 @@ class Frame(Screen[None]):
         self.alarm = Banner(palette, id="alarm")
         self.composer = Composer(CompletionMenu(palette))
         self.composer.address(agent if agent and " " not in agent else "")
-        self.main = _Conversation(self.composer.menu, self.composer, id="main")
-        self.sessions_tab = Horizontal(self.main, id="sessions")
+        self.outlines = [Static(classes="outline"), Static(classes="outline")]
+        """They hold the places of the panes, so that the composer does not move when those come."""
+        self.main = _Conversation(self.outlines[0], self.composer.menu, self.composer, id="main")
+        self.sessions_tab = Horizontal(self.outlines[1], self.main, id="sessions")
         self._server: Callable[[Message], None] | None = None
         self._early: list[Message] = []
 
@@ -70,7 +73,8 @@ class Frame(Screen[None]):
         self._pass_on(Wanted(action))
 
     def on_bar_pressed(self, message: Bar.Pressed) -> None:
-        self.app.simulate_key(message.key)  # pyright: ignore[reportUnknownMemberType]
+        app = self.app  # pyright: ignore[reportUnknownMemberType, reportUnknownVariableType]
+        app.call_later(app.simulate_key, message.key)  # A key would not bubble past the screen if this sent it.
 
     @on(RowList.Chosen, "CompletionMenu")
     def _complete(self) -> None:

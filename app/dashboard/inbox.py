@@ -2,7 +2,7 @@
 
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
 
 from ...backend.model.events import Event
 from ...backend.model.proposals import Proposal
@@ -10,6 +10,7 @@ from ...widgets.lists import ProposalList
 from ...widgets.rows import RowList
 from .answering import Answering
 from .desk import Desk
+from .session_pane import SessionPane
 
 
 class Inbox(Horizontal):
@@ -18,6 +19,8 @@ class Inbox(Horizontal):
         self._desk = desk
         self.list = ProposalList(desk.window.palette)
         self.list.border_title = "Inbox"
+        self.pane = SessionPane(desk)
+        """What led to the proposal."""
         self.answering = Answering(desk, retreat=self.list)
         self.display = False
 
@@ -26,19 +29,18 @@ class Inbox(Horizontal):
         return self.answering.proposal
 
     def compose(self) -> ComposeResult:
-        yield from (self.list, self.answering)
+        yield from (self.list, Vertical(self.pane, self.answering, id="asked"))
 
     def redraw(self, news: list[Event]) -> None:
-        if not self.display:
-            return self.answering.show(None, 0)
-        waiting = self._desk.proposals()
+        waiting = self._desk.proposals() if self.display else []
         pointed = int(self.list.cursor or 0)
         proposal = next((p for p in waiting if p.id >= pointed), waiting[0] if waiting else None)
         self.list.empty = f"Nothing waits for you. {self._desk.keymap.name('sessions_tab')} shows the sessions."
         self.list.show(waiting)
         self.list.point_at(proposal and str(proposal.id))
         self.set_class(not waiting, "-empty")
-        return self.answering.show(proposal, len(waiting))
+        self.pane.show(proposal and proposal.session_id, news)
+        self.answering.show(proposal, waiting)
 
     def enter(self) -> None:
         self.redraw([])

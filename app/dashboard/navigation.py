@@ -24,6 +24,8 @@ class Navigation:
     async def mount(self) -> None:
         frame = self._frame
         with self._desk.window.batch_update():
+            for outline in frame.outlines:
+                await outline.remove()
             await frame.sessions_tab.mount(self.sidebar, before=0)
             await frame.main.mount(self.stage, before=0)
             await frame.mount(self.inbox, after=frame.sessions_tab)
@@ -114,6 +116,7 @@ class Navigation:
 
     def back(self) -> None:
         focused, sidebar = self._frame.focused, self.sidebar
+        self._desk.window.clear_notifications()
         if focused is sidebar.filter or (focused is sidebar.list and sidebar.filter.value):
             sidebar.clear_filter()
         else:

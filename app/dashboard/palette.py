@@ -51,10 +51,10 @@ async def open_palette(desk: Desk) -> None:
         await carry_out(desk, command())
 
 
-async def run_slash(desk: Desk, line: str) -> None:
+async def run_slash(desk: Desk, line: str, place: slash.Place) -> None:
     if line.strip() == "/exit":
         return desk.frame.action_do("quit")
-    request = slash.parse(line, desk.place)
+    request = slash.parse(line, place)
     if not isinstance(request, slash.HelpWanted):
         return await carry_out(desk, request)
     if not request.path:

@@ -1,6 +1,7 @@
 """Settings, themes and keys: the screens for them, and following their files."""
 
 from collections.abc import Callable
+from time import monotonic
 from typing import TypeVar
 
 from rich.text import Text
@@ -17,6 +18,8 @@ from .keymap import sections
 
 T = TypeVar("T")
 
+_LOOK_SECONDS = 1
+
 
 class Preferences:
     """A slip in a file is reported once, and what was read before it stays in force."""
@@ -24,10 +27,12 @@ class Preferences:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._slips: dict[str, str] = {}
+        self._looked_at = 0.0
 
     def redraw(self, news: list[Event]) -> None:
-        if news:  # Files are looked at on the slow tick and after a command, not for each frame of a stream.
+        if news and monotonic() - self._looked_at < _LOOK_SECONDS:  # Not for each frame of a stream.
             return
+        self._looked_at = monotonic()
         desk, window, backend = self._desk, self._desk.window, self._desk.backend
         if (keys := self._read("keys", desk.keymap.file.read)) is not None and keys != desk.keymap.chosen:
             desk.keymap.chosen = keys

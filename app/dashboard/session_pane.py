@@ -1,5 +1,6 @@
 """One session's transcript, with what it is and what it has used in the border."""
 
+import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -21,13 +22,13 @@ _ALLOWS = {"none": "asks always", "reads": "", "edits": "allows edits", "all": "
 
 
 class SessionPane(Vertical):
-    def __init__(self, desk: Desk, side: int) -> None:
+    def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.view = TranscriptView(desk.window.palette)
         self.welcome = ""
         """What it says when there is no session."""
         self._desk = desk
-        self._side = side
+        self.session_id: str | None = None
         self._shown: tuple[Transcript | None, str] = (None, "")
         self._border: tuple[Text, Text] | None = None
         self._pending: set[tuple[str, str]] = set()
@@ -35,11 +36,9 @@ class SessionPane(Vertical):
     def compose(self) -> ComposeResult:
         yield self.view
 
-    def redraw(self, news: list[Event]) -> None:
-        desk = self._desk
-        self.display = self._side < len(desk.sides)
-        self.set_class(len(desk.sides) > 1 and desk.side == self._side, "-addressed")
-        session = desk.sessions.get(desk.sides[self._side] or "") if self.display else None
+    def show(self, session_id: str | None, news: list[Event]) -> None:
+        desk, self.session_id = self._desk, session_id
+        session = desk.sessions.get(session_id or "")
         transcript = session and desk.feed.transcripts.get(session.id)
         empty = self.welcome if not session else f"{session.runtime} works in {session.workspace}" if transcript else ""
         if (transcript, empty) != self._shown:
@@ -50,10 +49,6 @@ class SessionPane(Vertical):
         self._draw_border(session)
         if session and not desk.lost:
             self._catch_up(session, transcript)
-
-    def on_descendant_focus(self) -> None:
-        if self._side < len(self._desk.sides):
-            self._desk.show(self._desk.sides[self._side])
 
     def on_transcript_view_wants_earlier(self) -> None:
         async def fetch(transcript: Transcript) -> None:
@@ -89,9 +84,10 @@ class SessionPane(Vertical):
         title, status, palette = Text(), Text(), self._desk.window.palette
         if session:
             runtime = session.runtime if session.runtime != session.label else None
-            about = filter(None, (runtime, session.model, session.mode, _ALLOWS[session.approve]))
+            folder = os.path.basename(session.workspace) + "/"
+            about = filter(None, (runtime, session.model, session.mode, _ALLOWS[session.approve], folder))
             name = Text(one_line(session.label), "bold")
-            name.truncate(max(self.size.width // 2, 24), overflow="ellipsis")
+            name.truncate(max(self.size.width // 3, 24), overflow="ellipsis")
             title = Text.assemble(name, *((f" · {one_line(fact)}", palette.style("quiet")) for fact in about))
             badge = session_badge(session)
             used = ((f" · {one_line(meter)}", palette.style("quiet")) for meter in meters(session))

@@ -17,6 +17,8 @@ from .actions import list_bindings
 from .desk import Desk
 
 _HOLD_SECONDS = 3
+"""After a step to the next session the rows keep their order, so that the next step goes where it seems to."""
+_PAINT_SECONDS = 0.25
 
 
 class Sidebar(Vertical):
@@ -29,6 +31,7 @@ class Sidebar(Vertical):
         self.filter = Input(placeholder="Filter", compact=True, select_on_focus=False)
         self.filter.cursor_blink = self.filter.display = False
         self._stepped_at = -float(_HOLD_SECONDS)
+        self._painted_at = 0.0
         self._arranged_for: object = None
         self._planned: Transcript | None = None
 
@@ -47,7 +50,9 @@ class Sidebar(Vertical):
             if self.list.border_title != (title := f"Sessions {count}".strip()):
                 self.list.border_title = title
         self.list.point_at(desk.sides[desk.side])
-        self.list.repaint()
+        if not news or monotonic() - self._painted_at > _PAINT_SECONDS:
+            self._painted_at = monotonic()
+            self.list.repaint()
         transcript = desk.transcript
         if transcript is not self._planned or any(isinstance(event, events.PlanUpdated) for event in news):
             self._planned = transcript

@@ -23,7 +23,7 @@ class Stage(Vertical):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk = desk
-        self.panes = (SessionPane(desk, 0), SessionPane(desk, 1))
+        self.panes = (SessionPane(desk), SessionPane(desk))
         self.answering = Answering(desk, retreat=desk.frame.composer)
         self.queue = QueueList(desk.window.palette)
         self.trouble = Banner(desk.window.palette)
@@ -37,10 +37,12 @@ class Stage(Vertical):
 
     def redraw(self, news: list[Event]) -> None:
         desk, session = self._desk, self._desk.session
-        for pane in self.panes:
-            pane.redraw(news)
+        for side, pane in enumerate(self.panes):
+            pane.display = side < len(desk.sides)
+            pane.set_class(len(desk.sides) > 1 and side == desk.side, "-addressed")
+            pane.show(desk.sides[side] if pane.display else None, news)
         waiting = desk.proposals(session.id) if session else []
-        self.answering.show(waiting[0] if waiting else None, len(waiting))
+        self.answering.show(waiting[0] if waiting else None, waiting, len(waiting))
         queued = session.queue if session and session.state != "starting" else []
         if self.queue.has_focus and not queued:
             desk.frame.set_focus(desk.frame.composer)
@@ -52,8 +54,13 @@ class Stage(Vertical):
         else:
             self.trouble.show()
         for session_id in list(desk.feed.transcripts)[:-_KEPT_TRANSCRIPTS]:
-            if session_id not in desk.sides:
+            if session_id not in desk.sides and not desk.proposals(session_id):
                 desk.feed.close(session_id)
+
+    def on_descendant_focus(self) -> None:
+        for pane in self.panes:
+            if pane.view is self.screen.focused and pane.display:
+                self._desk.show(pane.session_id)
 
     @on(RowList.Chosen, "QueueList")
     def _edit_queued(self, message: RowList.Chosen) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from ...backend.model.events import Event
+from ...backend.model.views import by_urgency
 from ...widgets.bars import Hint
 from ...widgets.drawing.wording import money, session_badge
 from .desk import Desk
@@ -20,10 +21,10 @@ class Status:
         desk, frame, hint = self._desk, self._desk.frame, self._desk.keymap.hint
         waiting = len(desk.proposals())
         tabs = (hint("sessions_tab", "Sessions"), hint("inbox_tab", f"Inbox {waiting}" if waiting else "Inbox"))
-        badges = Counter(map(session_badge, desk.sessions.values()))
-        tones = ("attention", "bad", "good", "busy")
+        lively = (session for session in desk.sessions.values() if session_badge(session).tone != "quiet")
         counts = [
-            (f"{b.mark} {n} {b.word}", b.tone) for tone in tones for b, n in sorted(badges.items()) if b.tone == tone
+            (f"{badge.mark} {count} {badge.word.replace('needs', 'need') if count > 1 else badge.word}", badge.tone)
+            for badge, count in Counter(map(session_badge, sorted(lively, key=by_urgency))).items()
         ]
         spent = " + ".join(money(cost, currency) for currency, cost in desk.feed.overview.spent_today.items() if cost)
         facts = counts + [(f"{spent} today", "quiet")] * bool(spent)
@@ -65,9 +66,9 @@ class Status:
             hint("zoom", "restore") if frame.maximized else None,
             *own,
             hint("other_side", "other side") if len(desk.sides) > 1 else None,
-            None if waiting else hint("next_waiting", "next waiting"),
-            hint("new_session", "new session"),
+            hint("new_session", "new"),
             hint("palette", "commands"),
+            None if waiting else hint("next_waiting", "next waiting"),
             hint("composer.newline", "new line") if focused is frame.composer else None,
             hint("session_list", "sessions") if focused is frame.composer and not frame.has_class("-narrow") else None,
             hint("quit", "quit"),

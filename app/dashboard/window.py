@@ -3,14 +3,20 @@
 import asyncio
 import gc
 import importlib
+import os
+import traceback
+from contextlib import suppress
 from importlib.resources import files
 
+from rich.cells import cell_len
 from textual.app import App
 from textual.binding import Binding
 from textual.notifications import SeverityLevel
+from textual.worker import Worker, WorkerError, WorkerFailed
 
 from ...backend.caller import Caller
-from ...backend.errors import ForedeckError
+from ...backend.errors import Code, ForedeckError
+from ...backend.folders import open_private
 from ...backend.model.safe_text import one_line, visible
 from ...themes.palette import Palette
 from ..launcher.opening import Opening
@@ -21,18 +27,20 @@ from .theme import first_palette, textual_theme
 class Window(App[None], inherit_bindings=False):
     TITLE = "Foredeck"
     CSS = files("foredeck.themes").joinpath("dashboard.tcss").read_text(encoding="utf-8")
+    NOTIFICATION_TIMEOUT = 4
     ENABLE_COMMAND_PALETTE = False
     BINDINGS = [Binding("ctrl+q", "leave", "Quit; sessions keep running", show=False, priority=True, id="quit")]
 
     def __init__(self, opening: Opening, caller: Caller) -> None:
         palette = first_palette(opening.folders.config, caller.env)
-        super().__init__()
+        super().__init__(ansi_color=True if caller.env.get("NO_COLOR") else None)  # Or it is black on black.
         self.opening, self.caller = opening, caller
         self.palette = palette
         self.frame = Frame(palette, opening.agent)
         self.farewell = ""
         """For the terminal, once it is the shell's again."""
         self.failure: ForedeckError | None = None
+        self._serving: Worker[None] | None = None
         self.animation_level = "none"
         self.register_theme(theme := textual_theme(palette))
         self.theme = theme.name
@@ -41,7 +49,7 @@ class Window(App[None], inherit_bindings=False):
         return self.frame
 
     def on_ready(self) -> None:
-        self.run_worker(self._load())
+        self._serving = self.run_worker(self._load())
 
     def action_leave(self) -> None:
         if self.frame.is_served:
@@ -67,8 +75,12 @@ class Window(App[None], inherit_bindings=False):
         timeout: float | None = None,
         markup: bool = False,
     ) -> None:
-        """Always literal: an agent may have written any part of a toast."""
-        super().notify(visible(message), title=one_line(title), severity=severity, timeout=timeout, markup=False)
+        """Always literal: an agent may have written any of it. What fits the bottom row goes there."""
+        fits = "\n" not in message and cell_len(message) < self.size.width - 2
+        if severity == "information" and fits and not title:
+            self.frame.key_bar.say(message, timeout or self.NOTIFICATION_TIMEOUT)
+        else:
+            super().notify(visible(message), title=one_line(title), severity=severity, timeout=timeout, markup=False)
 
     def tell_terminal(self, sequence: str) -> None:
         if self._driver:
@@ -87,6 +99,19 @@ class Window(App[None], inherit_bindings=False):
             self.failure = error
             self.exit()
 
-    def on_unmount(self) -> None:
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual would print a traceback with every local variable, and an environment holds secrets."""
+        super()._handle_exception(error)
+        self._exit_renderables.clear()
+        log = os.path.join(self.opening.folders.log, "dashboard.log")
+        with suppress(OSError), open(log, "a", encoding="utf-8", opener=open_private) as file:
+            traceback.print_exception(error.error if isinstance(error, WorkerFailed) else error, file=file)
+        message = f"The dashboard has met a bug in Foredeck; its log is {log}. Sessions keep running."
+        self.failure = ForedeckError(Code.INTERNAL_ERROR, message, log=log)
+
+    async def on_unmount(self) -> None:
+        if self._serving:  # It has been cancelled, and has drafts to save and perhaps agents to end.
+            with suppress(WorkerError):
+                await self._serving.wait()
         if unsent := self.frame.unsent():
             self.farewell += f"Not sent:\n{visible(unsent)}\n"

@@ -22,7 +22,9 @@ _SAVE_SECONDS = 1
 
 
 class Writing:
-    def __init__(self, desk: Desk, run_slash: Callable[[str], Awaitable[None]], own: Mapping[str, str]) -> None:
+    def __init__(
+        self, desk: Desk, run_slash: Callable[[str, slash.Place], Awaitable[None]], own: Mapping[str, str]
+    ) -> None:
         """`own` are the dashboard's own slash commands, each with a line of help."""
         self._desk = desk
         self._composer = desk.frame.composer
@@ -61,15 +63,17 @@ class Writing:
         self._typed.set()
 
     def submit(self, text: str, *, steer: bool = False) -> None:
-        sending = (self._desk.place.session or "", text)
-        self._outbox.append(sending)
+        place = self._desk.place
+        self._outbox.append(sending := (place.session or "", text))
 
         async def send() -> None:
             try:
-                await self._send(*sending, steer=steer)
+                await self._send(place, text, steer=steer)
             except ForedeckError:
-                self._outbox = [waiting for waiting in self._outbox if waiting is not sending]
-                self._hand_back(*sending)
+                if self._outbox and self._outbox[0] is sending:
+                    self._hand_back(*self._outbox.pop(0))
+                elif not (self._composer.text or self._desk.dialogs.backed_out):  # A command, to put right.
+                    self._composer.load(text)
                 raise
 
         self._desk.run(send)
@@ -124,10 +128,11 @@ class Writing:
         with suppress(ForedeckError, OSError):
             self._drafts.saving()()
 
-    async def _send(self, session_id: str, text: str, *, steer: bool) -> None:
+    async def _send(self, place: slash.Place, text: str, *, steer: bool) -> None:
         desk = self._desk
         async with self.in_order:
-            session_id = session_id or desk.place.session or ""
+            place = place if place.session else desk.place
+            session_id = place.session or ""
             if not (is_command := slash.is_slash(text)):
                 session_id = session_id or await self._first_session()
                 request = PromptSession(session=session_id, text=text, no_wait=True, steer=steer, mentions=True)
@@ -138,11 +143,12 @@ class Writing:
             self._drafts.remember(session_id, text)
             self._offer_history()
         if is_command:
-            await self._run_slash(text)
+            await self._run_slash(text, place)
 
     async def _first_session(self) -> str:
+        opening = self._desk.window.opening
         try:
-            return (await create(self._desk, CreateSession(workspace=self._desk.window.opening.workspace))).id
+            return (await create(self._desk, CreateSession(agent=opening.agent, workspace=opening.workspace))).id
         except ForedeckError as error:
             if error.code == Code.RUNTIME_MISSING:
                 await new_session(self._desk)
@@ -157,9 +163,9 @@ class Writing:
             self._drafts.put(session_id, f"{text}\n{self._drafts.get(session_id)}".rstrip("\n"))
 
     def _change_draft(self, session_id: str) -> None:
-        """What was typed for no session goes with the first one that comes."""
+        """What was typed for no session goes with the first one that comes, and outlasts one that is deleted."""
         before, carried = self._session_id, self._composer.draft
-        if before:
+        if before and (session_id or before in self._desk.sessions):
             self._drafts.put(before, carried if before in self._desk.sessions else "")
             self._composer.load(self._drafts.get(session_id))
         elif kept := self._drafts.get(session_id):
