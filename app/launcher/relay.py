@@ -16,11 +16,12 @@ from ...backend.folders import Folders
 from . import frames, terminal
 
 _COMPLETION_SECONDS = 2
+_LAST_WORD_SECONDS = 5
 
 
 def relay(argv: list[str], folders: Folders, *, start_it: bool) -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that this end, too, prints its envelope.
     call = _Call(argv, folders)
+    signal.signal(signal.SIGTERM, call.hang_up)
     for attempt in range(start.ATTEMPTS):
         if connection := start.connect(folders):
             identity = f"{start.IDENTITY_HEADER}: {start.identity(folders)}\r\n"
@@ -66,6 +67,7 @@ class _Call:
         self._id = os.urandom(12).hex()
         self._folders = folders
         self._last_printed = (frames.STDOUT, b"\n")
+        self._is_printing = self._is_ending = False
         body = {"id": self._id, "argv": argv, "cwd": os.getcwd(), "env": dict(os.environ), "terminal": terminal.facts()}
         self.body = json.dumps(body).encode()
 
@@ -80,6 +82,14 @@ class _Call:
             self._free_the_line()
             raise
 
+    def hang_up(self, *_: object) -> None:
+        """End with the envelope, and not in the middle of a record. The alarm ends us if no one reads them."""
+        if not self._is_ending:
+            self._is_ending = True
+            signal.alarm(_LAST_WORD_SECONDS)
+            if not self._is_printing:
+                raise KeyboardInterrupt
+
     def _follow(self, reply: io.BufferedReader) -> int:
         while frame := _next_frame(reply):
             kind, payload = frame
@@ -90,9 +100,11 @@ class _Call:
             elif kind == frames.RUN_ON_TERMINAL:
                 self._tell(frames.ANSWER, str(terminal.run(**json.loads(payload))).encode())
             elif payload:
-                self._last_printed = (kind, b"")  # If the write is cut short, its line is unfinished.
+                self._is_printing, self._last_printed = True, frame
                 terminal.write(1 if kind == frames.STDOUT else 2, payload)
-                self._last_printed = frame
+                self._is_printing = False
+                if self._is_ending:
+                    raise KeyboardInterrupt
         raise start.lost(self._folders)
 
     def _free_the_line(self) -> None:
@@ -105,7 +117,7 @@ class _Call:
 
     def _interrupt(self, *_: object) -> None:
         """The command gets to end in good order. A second Ctrl+C does not wait for that."""
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGINT, self.hang_up)
         self._tell(frames.INTERRUPT, b"")
 
     def _tell(self, kind: str, body: bytes) -> None:

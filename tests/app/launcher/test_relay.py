@@ -135,6 +135,17 @@ def test_run_dies_with_its_caller_and_session_prompt_does_not(shared, session, n
         assert outcome(shared, session) == expected
 
 
+def test_sigterm_never_cuts_a_record_short(shared):
+    process = shared.spawn("run", "-", "--agent", puppet(), "--stream", stdin=subprocess.PIPE)
+    process.stdin.write("gate never ; " + "more than a pipe holds " * 20_000)
+    process.stdin.close()
+    process.stdin = None  # So that the deck does not try to flush it.
+    begun = process.stdout.read(1000)
+    process.terminate()
+    records = [json.loads(line) for line in (begun + process.stdout.read()).splitlines()]
+    assert (records[-1]["error"]["code"], process.wait()) == ("CANCELLED", 130)
+
+
 @pytest.mark.parametrize("via", ["daemon", "local"])
 def test_a_closed_pipe_ends_quietly(shared, via):
     process = shared.spawn("run", "drip 100000 0.01", "--agent", puppet(), "--via", via)
