@@ -16,7 +16,9 @@ from ...backend.commands.watch import FollowEvents
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.events import Event
 from ...backend.model.safe_text import visible
-from ...backend.model.sessions import Session
+from ...backend.model.sessions import Choice, Session
+from ...backend.model.views import by_urgency
+from ...widgets.drawing.wording import session_badge
 from ..common import slash
 from ..common.describe import describe
 from ..common.remedies import call_asking
@@ -31,6 +33,8 @@ from .last_turn import diff_drawing
 from .painter import Painter
 from .prompt import Line
 from .seat import Seat
+
+_MOST_CHOICES = 20
 
 
 class Step(NamedTuple):
@@ -77,6 +81,8 @@ class Interpreter:
             return Step("command", partial(self._shell, text[1:]))
         if text == "/diff":
             return Step("command", self._diff)
+        if text == "/switch" and self._person.is_there and self._seat.feed.overview.sessions:
+            return Step("command", self._pick_session)
         place = self._seat.place(line.at)
         command = slash.parse(text, place)
         if isinstance(command, slash.HelpWanted):
@@ -151,6 +157,15 @@ class Interpreter:
     async def _print_events(self, batch: list[Event]) -> None:
         self._painter.draw(lambda width: [event_lines(batch, width - 1)])
         await self._painter.paint()
+
+    async def _pick_session(self) -> None:
+        sessions = sorted(self._seat.feed.overview.sessions.values(), key=by_urgency)[:_MOST_CHOICES]
+        choices = [
+            Choice(id=s.id, name=s.label, description=f"{session_badge(s).word} · {s.runtime} · {s.id} · {s.workspace}")
+            for s in sessions
+        ]
+        if chosen := await self._person.choose("Which session?", choices):
+            await self.perform(UseSession(session=chosen))
 
     async def _diff(self) -> None:
         self._painter.draw(await diff_drawing(self._backend, self._seat.session, self._painter.palette))

@@ -56,14 +56,15 @@ def toolbar(
             *((4, meter, quiet) for meter in meters(session)),
         ]
     elif not doing:
-        parts.append((2, "no session yet: a prompt starts one, /switch finds one, /help lists the rest", quiet))
+        parts.append((0, "no session yet: a prompt starts one, /switch finds one", quiet))
     parts.append((1, f"! {others} waiting elsewhere" if others else "", attention))
-    for most in range(6, -1, -1):
-        kept = (Text(one_line(text), style) for rank, text, style in parts if text and rank <= most)
-        line = Text("  ") + Text(" · ", quiet).join(kept)
-        if line.cell_len < width:
-            break
-    return line  # pyright: ignore[reportPossiblyUnboundVariable]
+    ranked = [(rank, Text(one_line(text), style)) for rank, text, style in parts if text]
+    gap, room, kept = Text.assemble((" · ", quiet)), width, set[int]()
+    for place, (rank, text) in sorted(enumerate(ranked), key=lambda part: part[1][0]):
+        if not rank or text.cell_len + gap.cell_len <= room:
+            kept.add(place)
+            room -= text.cell_len + gap.cell_len
+    return Text.assemble("  ", gap.join(ranked[place][1] for place in sorted(kept)))
 
 
 def farewell(session: Session, *, is_busy: bool, is_local: bool) -> str:

@@ -54,6 +54,10 @@ def test_new_is_like_the_session_on_screen_and_a_taken_name_is_asked_about(deck,
     repl.wait_for(r"yes or no\?")
     repl.enter("yes")
     repl.wait_for("(?s)The session was deleted.*no session yet")
+    repl.enter("/switch")
+    repl.wait_for(r"1  one +idle · puppet.*\n\n1-1\?\n")
+    repl.enter("1")
+    repl.wait_for("idle · one · puppet")
     assert [session["name"] for session in deck.json("session", "list")] == ["one"]
 
 
