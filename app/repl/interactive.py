@@ -12,6 +12,7 @@ from ...backend.model import events
 from ...backend.model.events import Event
 from ...backend.model.fold import headline
 from ...widgets.drawing.wording import plural
+from ..common.alert import alert_sequence
 from ..launcher.opening import Opening
 from .asker import InlineAsker
 from .interpreter import Interpreter
@@ -192,8 +193,9 @@ class Interactive:
         for notice in notices.of(batch, self._seat.feed.overview):
             if notice.session_id != mine:
                 self._painter.draw(partial(notice.lines, self._painter.palette))
-            if notice.needs_you and self._settings.notify != "none":
-                self._prompt.app.output.bell()
+            if notice.needs_you:
+                message = f"{notice.label}: {notice.about or notice.badge.word}"
+                self._prompt.print(alert_sequence(self._settings.notify, message, self._backend.caller.env))
 
     def _notice_logins(self, batch: list[Event]) -> None:
         """Some agents find that they have no login only when they are prompted."""

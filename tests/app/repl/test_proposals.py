@@ -115,11 +115,12 @@ def test_a_form_is_asked_field_by_field_and_only_a_bad_value_again(deck, start):
 
 
 def test_another_session_gets_one_line_and_switch_shows_what_it_waits_on(deck, start):
+    deck.settings(notify="both")
     repl = start()
     deck.json("session", "create", "--agent", puppet(), "--name", "docs")
     deck.json("session", "prompt", "shell touch ran", "--session", "docs", "--no-wait")
     repl.wait_for("(?s)! docs needs you: touch ran · /switch docs\n.*1 waiting elsewhere")
-    assert b"\a" in repl.raw
+    assert "\a\x1b]9;Foredeck · docs: touch ran".encode() in repl.raw
     repl.enter("/approve")
     repl.wait_for("Give the proposal's number")
     repl.enter("/switch docs")
