@@ -40,6 +40,7 @@ class Code(StrEnum):
     SESSION_NOT_FOUND = auto()
     SESSION_AMBIGUOUS = auto()
     SESSION_CONFLICT = auto()
+    SESSION_BUSY = auto()
     TURN_NOT_FOUND = auto()
     TURN_BLOCKED = auto()
     TURN_FAILED = auto()
@@ -50,6 +51,13 @@ class Code(StrEnum):
     PROPOSAL_ALREADY_ANSWERED = auto()
     PROPOSAL_STALE = auto()
     RULE_NOT_FOUND = auto()
+
+    NO_CHECKPOINT = auto()
+    UNDO_CONFLICT = auto()
+    MERGE_CONFLICT = auto()
+    WORKTREE_UNSAVED = auto()
+    SETUP_FAILED = auto()
+    GIT_FAILED = auto()
 
 
 _EXIT_CODES = {

@@ -8,13 +8,14 @@ from itertools import count
 from typing import Any
 
 from .caller import Caller
+from .checkpoints.recorder import Checkpoints
 from .commands.base import AnyCommand
 from .config.context import ContextFile
 from .config.settings import SettingsFile
 from .daemon.lifetime import Lifetime
 from .errors import Code, ForedeckError
 from .folders import Folders
-from .handlers import accounts, completion, proposals, runtimes, sessions, turns, watch
+from .handlers import accounts, changes, completion, proposals, runtimes, sessions, turns, watch
 from .handlers.call import Call, Services, at_store
 from .model.events import OnEvents
 from .processes.children import Children
@@ -29,11 +30,12 @@ from .store.log import EventLog
 from .store.payloads import Payloads
 from .tasks import Background
 
-HANDLER_MODULES = (accounts, completion, proposals, runtimes, sessions, turns, watch)
+HANDLER_MODULES = (accounts, changes, completion, proposals, runtimes, sessions, turns, watch)
 """Importing one registers its handlers."""
 
 _TICK_SECONDS = 0.5
 _TICKS_BETWEEN_SWEEPS = 4
+_TICKS_BETWEEN_PRUNINGS, _FIRST_PRUNING = 172_800, 120
 
 logger = logging.getLogger(__name__)
 
@@ -63,13 +65,16 @@ async def open_host(folders: Folders, env: Mapping[str, str], store: str | None 
         closing.push_async_callback(database.close)
         log = EventLog(database, await database.run(queries.last_seq))
         inbox, children = Inbox(await database.run(queries.last_proposal_id)), Children(database)
+        settings = SettingsFile(folders)
+        checkpoints = Checkpoints(database, settings, folders, env)
         around = Surroundings(
-            folders, SettingsFile(folders), database, log, payloads, children, inbox, Rules(folders), Background()
+            folders, settings, database, log, payloads, children, inbox, Rules(folders), Background(), checkpoints, env
         )
         all_sessions = Sessions(around)
         await children.end_leftovers()
         await all_sessions.load()
-        attention = Attention(around, all_sessions, env)
+        await checkpoints.recover()
+        attention = Attention(around, all_sessions)
         services = Services(around, all_sessions, ContextFile(folders), attention, Lifetime(around, all_sessions))
         chores = [asyncio.create_task(chore) for chore in (_keep_house(services), attention.watch())]
         try:
@@ -91,6 +96,8 @@ async def _keep_house(services: Services) -> None:
             services.sessions.look_after()
             services.lifetime.leave_if_unused()
             around.children.reap_orphans()
+            if tick % _TICKS_BETWEEN_PRUNINGS == _FIRST_PRUNING:
+                around.background.start(around.checkpoints.prune())
             if tick % _TICKS_BETWEEN_SWEEPS == 0:
                 for waiting in list(around.inbox.waiting.values()):
                     await around.inbox.check_files(waiting)

@@ -25,6 +25,7 @@ BENCHMARKS = {
     "toad": ["screen_race.py", "--ready", "How can I help", "--", "toad", "acp", LOAD_AGENT, "."],
     "scale": ["scale.py"],
     "repl": ["repl.py"],
+    "checkpoints": ["checkpoints.py"],
 }
 
 

@@ -50,7 +50,7 @@ async def _remedy(backend: Backend, command: AnyCommand, error: ForedeckError, a
         return None
     answer: str | bool | None
     match error.code:
-        case Code.MISSING_INPUT | Code.PROPOSAL_STALE if field in ("yes", "force"):
+        case Code.MISSING_INPUT | Code.PROPOSAL_STALE | Code.WORKTREE_UNSAVED if field in ("yes", "force"):
             answer = await asker.confirm(details["hint"] + " Go ahead?" * (field == "force"))
         case Code.RUNTIME_AMBIGUOUS:
             answer = await asker.choose("Which agent?", [Choice(id=name, name=name) for name in details["runtimes"]])

@@ -32,6 +32,11 @@ class CreateSession(Command[Session]):
     unanswered: Annotated[Unanswered, Flag("What becomes of everything else.")] = "wait"
     model: Annotated[str | None, Flag("The model to use.", "model")] = None
     mode: Annotated[str | None, Flag("The agent's mode. By default the one in which it asks.", "mode")] = None
+    worktree: Annotated[bool, Flag("Work in a git worktree and a branch of its own. See `session merge`.")] = False
+    setup: Annotated[str | None, Flag("A shell command to run in the new worktree. By default `worktree_setup`.")] = (
+        None
+    )
+    carry: Annotated[list[str], Flag("Ignored files to copy into it. By default `worktree_files`.")] = []
     startup: Annotated[Literal["new", "load", "resume", "fork"], Flag("How the conversation begins.")] = "new"
     source: Annotated[str | None, Flag("The conversation to load, resume or fork.", "session")] = None
     no_wait: Annotated[bool, Flag("Return while the agent is still starting.")] = False
@@ -97,12 +102,13 @@ class RenameSession(Command[Session]):
 
 
 class DeleteSession(Command[Done]):
-    """Delete a session with its transcript, proposals and rules."""
+    """Delete a session with its transcript, proposals, rules, checkpoints and worktree."""
 
     spec = Spec("session delete", ("session delete --session fix-login --yes",), writes=True)
     session: SessionFlag = None
     remote: Annotated[bool, Flag("Have the agent delete its own copy too.")] = False
     yes: Annotated[bool, Flag("Confirm the deletion.")] = False
+    force: Annotated[bool, Flag("Remove its worktree even if that holds work that is not merged.")] = False
 
 
 class SetPolicy(Command[Session]):

@@ -3,7 +3,7 @@
 from types import ModuleType
 from typing import cast
 
-from . import context, daemon, discovery, front_ends, proposals, runtimes, sessions, settings, turns, watch
+from . import changes, context, daemon, discovery, front_ends, proposals, runtimes, sessions, settings, turns, watch
 from .base import AnyCommand, Command
 
 GROUPS = {
@@ -29,7 +29,9 @@ def _declared(*modules: ModuleType) -> dict[str, type[AnyCommand]]:
     return {command.spec.path: command for command in classes if "spec" in vars(command)}
 
 
-COMMANDS = _declared(front_ends, turns, sessions, proposals, watch, runtimes, context, settings, daemon, discovery)
+COMMANDS = _declared(
+    front_ends, turns, sessions, changes, proposals, watch, runtimes, context, settings, daemon, discovery
+)
 LISTED = {path: command for path, command in COMMANDS.items() if not command.spec.hidden}
 SHORT_FORMS = {command.spec.short: command for command in COMMANDS.values() if command.spec.short}
 

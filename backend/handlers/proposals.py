@@ -213,7 +213,7 @@ def _save_rules(call: Call, waiting: Waiting, scope: Scope) -> list[Rule]:
         raise ForedeckError(
             Code.VALIDATION, "No rule can answer this for you. Approve it without --always.", field="always"
         )
-    where = _where(scope, session.record.id, session.record.workspace)
+    where = _where(scope, session.record.id, session.record.home)
     return [call.around.rules.add(effect="allow", **fields, **where) for fields in like]
 
 

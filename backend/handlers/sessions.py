@@ -22,6 +22,7 @@ from ..model.base import Page
 from ..model.sessions import Option, Session
 from ..model.views import SessionSnapshot, by_urgency
 from ..paths import is_within
+from ..sessions.in_worktree import check_nothing_is_lost, move_to_worktree
 from ..sessions.live import LiveSession
 from ..store import queries
 from .call import Call, at_store
@@ -56,6 +57,8 @@ async def create(request: CreateSession, call: Call) -> Session:
         raise ForedeckError(
             Code.MISSING_INPUT, f"--source is needed. {hint}", field="source", hint=hint, suggested_command=suggestion
         )
+    if (request.setup or request.carry) and not request.worktree:
+        raise ForedeckError(Code.VALIDATION, "--setup and --carry go with --worktree.", field="worktree")
     origin = _origin(request, call)
     session = await new_session(
         call,
@@ -68,6 +71,12 @@ async def create(request: CreateSession, call: Call) -> Session:
         unanswered=request.unanswered,
         chosen={**(origin.chosen if origin else {}), **choices(request.model, request.mode)},
     )
+    if request.worktree:
+        try:
+            await move_to_worktree(session, request.setup, request.carry, call.caller)
+        except BaseException:
+            call.around.background.start(call.sessions.delete(session))
+            raise
     session.link.opening = (request.startup, origin.remote_id if origin else request.source)
     if request.startup != "new":
         verb = {"load": "Loaded", "resume": "Resumed", "fork": "Forked"}[request.startup]
@@ -107,7 +116,7 @@ def _origin(request: CreateSession, call: Call) -> Session | None:
 async def list_sessions(request: ListSessions, call: Call) -> Page[Session]:
     folder = call.caller.path(request.workspace) if request.workspace else "/"
     records = (session.record for session in call.sessions.by_id.values())
-    wanted = (r for r in records if is_within(r.workspace, folder) and not (request.live and r.state == "stopped"))
+    wanted = (r for r in records if is_within(r.home, folder) and not (request.live and r.state == "stopped"))
     return request.paged(sorted(wanted, key=by_urgency))
 
 
@@ -166,11 +175,14 @@ async def delete(request: DeleteSession, call: Call) -> Done:
     session = call.own_session(request.session)
     record = session.record
     if not request.yes:
-        hint = f"Delete {record.label} and its transcript?"
+        hint = f"Delete {record.label} and its transcript{', worktree and branch' if record.worktree else ''}?"
         suggestion = f"foredeck session delete --session {record.id} --yes"
         raise ForedeckError(
             Code.MISSING_INPUT, f"{hint} Add --yes.", field="yes", hint=hint, suggested_command=suggestion
         )
+    if record.worktree and not request.force:
+        await session.stop()  # So that nothing is added after the list is made.
+        await check_nothing_is_lost(session, call.sessions)
     if request.remote and record.has_context:
         async with briefly(
             await session.link.launch(), call.around.children, call.around.settings.read().start_seconds

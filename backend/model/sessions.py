@@ -53,6 +53,13 @@ class Quota(Model):
     exhausted: bool = False
 
 
+class Worktree(Model):
+    folder: str
+    branch: str
+    origin: str = Field(description="The checkout that it came from.")
+    base: str = Field(description="The branch that it came from, and merges into.")
+
+
 class Session(Model):
     id: str
     name: str | None = None
@@ -60,6 +67,7 @@ class Session(Model):
     agent: str = Field(description="The name or command line that starts the agent.")
     runtime: str = Field(description="A short name for the program.")
     workspace: str
+    worktree: Worktree | None = None
     approve: Approve = "reads"
     unanswered: Unanswered = "wait"
     state: State = "idle"
@@ -88,6 +96,15 @@ class Session(Model):
     @property
     def label(self) -> str:
         return self.name or self.title or self.runtime
+
+    @property
+    def home(self) -> str:
+        """The folder that it belongs to: its workspace or, for a worktree, the same place in the user's checkout."""
+        return (
+            self.worktree.origin + self.workspace.removeprefix(self.worktree.folder)
+            if self.worktree
+            else self.workspace
+        )
 
 
 class Choice(Model):
@@ -133,7 +150,7 @@ class TurnSummary(Model):
     outcome: Outcome
     stop_reason: str | None = Field(default=None, description="The agent's own word for how the turn ended.")
     rejected: list[Rejection] = []
-    files_changed: list[str] = Field(default=[], description="Files that the turn's tool calls edited.")
+    files_changed: list[str] = Field(default=[], description="By the turn's checkpoints and its tool calls.")
     usage: Usage | None = None
     context_lost: bool = Field(default=False, description="The agent could not resume, so it met this prompt afresh.")
     error: Failure | None = None

@@ -26,6 +26,9 @@ class Settings(Model):
         default=60, gt=0, description="How long an agent may take to start or to set an option."
     )
     idle_daemon_seconds: float = Field(default=1800, gt=0, description="The daemon leaves after this long unused.")
+    checkpoint_days: float = Field(default=14, ge=0, description="How long a turn can be undone. 0 takes no snapshots.")
+    worktree_files: str = Field(default=".env", description="Ignored files to copy into a new worktree, as patterns.")
+    worktree_setup: str = Field(default="", description="A shell command to run in a new worktree before its agent.")
     notify_command: str = Field(
         default="", description="A shell command to run when a session needs you and no window is open."
     )

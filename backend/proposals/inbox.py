@@ -7,7 +7,7 @@ from typing import Literal
 
 from ..model.base import now
 from ..model.proposals import Answer, Decider, Proposal, Status
-from .diffs import Edit, fingerprint
+from ..workspace.diffs import Edit, fingerprint
 from .policy import Action
 
 Change = Literal["proposal_opened", "proposal_stale", "proposal_closed"]

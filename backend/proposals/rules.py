@@ -65,7 +65,7 @@ class Rules:
             rule
             for rule in self.all()
             if rule.session in (None, session.id)
-            and (not rule.project or is_within(session.workspace, os.path.realpath(os.path.expanduser(rule.project))))
+            and (not rule.project or is_within(session.home, os.path.realpath(os.path.expanduser(rule.project))))
         ]
 
     def add(self, **fields: Any) -> Rule:

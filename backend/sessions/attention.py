@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Generator, Mapping
+from collections.abc import Generator
 from contextlib import contextmanager
 from subprocess import DEVNULL
 
@@ -16,10 +16,9 @@ _PATIENCE_SECONDS = 30
 
 
 class Attention:
-    def __init__(self, around: Surroundings, sessions: Sessions, env: Mapping[str, str]) -> None:
+    def __init__(self, around: Surroundings, sessions: Sessions) -> None:
         self._around = around
         self._sessions = sessions
-        self._env = env
         self._windows = 0
 
     @contextmanager
@@ -46,7 +45,7 @@ class Attention:
             return
         # As variables, never in the command: an agent wrote some of this text.
         told = {"SESSION": session_id, "TITLE": one_line(label), "REASON": reason, "MESSAGE": one_line(message)}
-        env = {**self._env, **{f"FOREDECK_NOTIFY_{name}": value for name, value in told.items()}}
+        env = {**self._around.env, **{f"FOREDECK_NOTIFY_{name}": value for name, value in told.items()}}
         process = await asyncio.create_subprocess_shell(command, env=env, stdin=DEVNULL, start_new_session=True)
         try:
             await asyncio.wait_for(process.wait(), _PATIENCE_SECONDS)

@@ -15,10 +15,10 @@ from ..acp.transport import Json
 from ..files import write_atomically
 from ..model.fold import headline
 from ..paths import is_within
-from ..proposals.diffs import MAX_FILE, Edit, read_file
 from ..proposals.inbox import Decision, Subject
 from ..proposals.policy import Action
 from ..runtimes.launch import find_program
+from ..workspace.diffs import MAX_FILE, Edit, read_file
 from .gate import Gate
 from .grants import Grants
 from .journal import Journal

@@ -10,9 +10,9 @@ from ..model.base import now
 from ..model.proposals import Proposal
 from ..model.sessions import Rejection
 from ..proposals import options
-from ..proposals.diffs import Edit, fingerprint, place
 from ..proposals.inbox import Change, Decision, Subject, Waiting
 from ..proposals.policy import Action, Policy
+from ..workspace.diffs import Edit, fingerprint, place
 from .journal import Journal
 
 

@@ -10,9 +10,9 @@ from ..model.fold import fold_session
 from ..model.proposals import FileDiff
 from ..model.sessions import Session
 from ..paths import shorten
-from ..proposals.diffs import Edit, unified
 from ..pulse import Pulse
 from ..store.payloads import INLINE_LIMIT
+from ..workspace.diffs import Edit, unified
 from .surroundings import Surroundings
 from .turn import Turn
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Literal
 
 from ..acp.agent import Agent, Opening
@@ -36,6 +37,8 @@ class Link:
         self.phase: Literal["down", "queued", "starting", "up"] = "down"
         self.agent: Agent | None = None
         self.context_lost = False
+        self.prepare: Callable[[], Awaitable[None]] | None = None
+        """What must succeed, once, before the agent first starts."""
         self._journal = journal
         self._around = journal.around
         self._make_room = make_room
@@ -58,7 +61,7 @@ class Link:
         assert self.caller
         record = self._journal.record
         self._launch = self._launch or plan(
-            record.agent, record.workspace, await environment_for(self.caller, record.workspace), self._around.folders
+            record.agent, record.workspace, await environment_for(self.caller, record.home), self._around.folders
         )
         return self._launch
 
@@ -66,6 +69,10 @@ class Link:
         """After a failure, the newest caller's environment is tried: it may hold the key that was missing."""
         if not self.caller or (self.rest in ("crashed", "needs_login") and self.phase == "down"):
             self.caller, self._launch = caller, launch
+
+    def move(self, workspace: str) -> None:
+        assert self._launch
+        self._launch = replace(self._launch, cwd=workspace)
 
     async def options(self) -> Options:
         """For an agent that is down, those of its last run. One that has never run is started, to say what it has."""
@@ -139,6 +146,10 @@ class Link:
                 await asyncio.shield(self._leaving)
             await self._make_room()
             self._set_phase("starting")
+            if self.prepare:
+                await self.prepare()
+                self.prepare = None
+            self._around.background.start(self._around.checkpoints.warm_up(self._journal.record.workspace))
             self.client.options.reset()
             agent = await self.connect()
             self.client.updates.runtime = agent.runtime

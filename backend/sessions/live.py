@@ -21,19 +21,25 @@ from .journal import Journal
 from .link import Link
 from .surroundings import Surroundings
 from .turn import Turn
+from .watching_files import FileWatch
 
 logger = logging.getLogger(__name__)
 
 
 class LiveSession:
     def __init__(
-        self, record: Session, around: Surroundings, make_room: Callable[["LiveSession"], Awaitable[None]]
+        self,
+        record: Session,
+        around: Surroundings,
+        make_room: Callable[["LiveSession"], Awaitable[None]],
+        other: Callable[[str], Journal | None],
     ) -> None:
         self.journal = Journal(record, around, self._derived)
         self.link = Link(self.journal, lambda: make_room(self), self._enforce_cap)
         self.queue: list[Turn] = []
         self.stop_when_idle = False
         self._around = around
+        self._files = FileWatch(self.journal, other)
         self._worker: asyncio.Task[None] | None = None
         self._playing: asyncio.Task[None] | None = None
 
@@ -99,7 +105,7 @@ class LiveSession:
         return turn
 
     def cancel(self, turn: Turn, outcome: Outcome = "cancelled") -> None:
-        if turn.interrupted or turn.ended.done():
+        if turn.interrupted or turn.is_over or turn.ended.done():
             return
         turn.interrupted = outcome
         if turn in self.queue:
@@ -211,11 +217,13 @@ class LiveSession:
         self.journal.update(unread=False)
         playing = self._playing = asyncio.create_task(self._play(turn))
         await asyncio.wait([playing])
+        turn.is_over = True
         if not playing.cancelled() and isinstance(error := playing.exception(), Exception):
             turn.failure = ForedeckError.of(error)
             if turn.failure.code == Code.INTERNAL_ERROR:
                 logger.error("Turn %s of %s failed", turn.number, self.record.id, exc_info=error)
         await self._tidy(turn)
+        await self._files.after(turn)
         summary = turn.summary()
         self.journal.emit(events.TurnEnded(block=self.journal.next_block, summary=summary))
         self.journal.turn = self._playing = None
@@ -223,7 +231,9 @@ class LiveSession:
         turn.ended.set_result(summary)
 
     async def _play(self, turn: Turn) -> None:
-        agent = await self.link.wake()
+        await self.link.wake()
+        await self._files.before(turn)
+        agent = await self.link.wake()  # It may have gone meanwhile.
         updates = self.link.client.updates
         content = [*_content(turn, agent), *({"type": "text", "text": note} for note in self.record.notes)]
         turn.sent, turn.context_lost, self.link.context_lost = True, self.link.context_lost, False

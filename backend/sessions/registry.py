@@ -10,6 +10,9 @@ from ..model.base import now
 from ..model.sessions import Session
 from ..paths import is_within
 from ..store import queries
+from ..tasks import finish_in_thread
+from ..workspace import worktrees
+from .journal import Journal
 from .live import LiveSession
 from .recovery import recover
 from .surroundings import Surroundings
@@ -26,7 +29,7 @@ class Sessions:
 
     async def load(self) -> None:
         for record in await self._around.database.run(queries.sessions):
-            session = self.by_id[record.id] = LiveSession(record, self._around, self._make_room)
+            session = self.by_id[record.id] = LiveSession(record, self._around, self._make_room, self._live_journal)
             await recover(session)
 
     def create(self, **fields: Any) -> LiveSession:
@@ -34,7 +37,7 @@ class Sessions:
         while (session_id := os.urandom(3).hex()) in self.by_id or self.named(session_id):
             pass
         record = Session(id=session_id, created_at=now(), active_at=now(), **fields)
-        session = self.by_id[session_id] = LiveSession(record, self._around, self._make_room)
+        session = self.by_id[session_id] = LiveSession(record, self._around, self._make_room, self._live_journal)
         session.journal.emit(events.SessionUpdated(session=record))
         return session
 
@@ -56,9 +59,11 @@ class Sessions:
 
     def only_one_at(self, folder: str) -> LiveSession:
         """The live session of the nearest workspace that holds the folder."""
-        live = [s for s in self.by_id.values() if s.record.state != "stopped" and is_within(folder, s.record.workspace)]
-        nearest = max((len(session.record.workspace) for session in live), default=0)
-        found = [session for session in live if len(session.record.workspace) == nearest]
+        live = (session for session in self.by_id.values() if session.record.state != "stopped")
+        places = ((session, place) for session in live for place in {session.record.workspace, session.record.home})
+        holding = [(session, len(place)) for session, place in places if is_within(folder, place)]
+        nearest = max((length for _, length in holding), default=0)
+        found = [session for session, length in holding if length == nearest]
         if len(found) == 1:
             return found[0]
         if not found:
@@ -81,6 +86,9 @@ class Sessions:
         await session.stop()
         session.journal.close()
         await self._around.payloads.delete(session.record.id)
+        if worktree := session.record.worktree:
+            await finish_in_thread(worktrees.remove, worktree, self._around.env)
+        await self._around.checkpoints.prune(session.record.id, session.record.workspace)
 
     def active(self) -> list[LiveSession]:
         """Those with an agent that is up, or on its way."""
@@ -99,6 +107,10 @@ class Sessions:
     async def stop_all(self) -> None:
         waiting = [session for session in self.by_id.values() if session.link.phase != "down" or session.queue]
         await asyncio.gather(*(session.stop(for_good=False) for session in waiting))
+
+    def _live_journal(self, session_id: str) -> Journal | None:
+        session = self.by_id.get(session_id)
+        return session.journal if session and session.record.state != "stopped" else None
 
     async def _make_room(self, session: LiveSession) -> None:
         """Under a cap on running agents, the one idle longest gives up its place, or else sessions wait in line."""

@@ -1,5 +1,7 @@
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ..checkpoints.recorder import Checkpoints
 from ..config.settings import SettingsFile
 from ..folders import Folders
 from ..processes.children import Children
@@ -24,3 +26,6 @@ class Surroundings:
     inbox: Inbox
     rules: Rules
     background: Background
+    checkpoints: Checkpoints
+    env: Mapping[str, str]
+    """The host's own, for what it runs on no caller's behalf."""

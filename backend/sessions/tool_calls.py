@@ -10,9 +10,9 @@ from typing import Any, cast
 from ..acp import wire
 from ..model import events
 from ..model.blocks import ToolCall
-from ..proposals.diffs import Edit
 from ..proposals.policy import EDITING
 from ..store.payloads import INLINE_LIMIT
+from ..workspace.diffs import Edit
 from .journal import Journal
 from .terminals import Terminals
 from .tool_output import ToolOutput

@@ -30,6 +30,8 @@ class Turn:
     number: int = 0
     started: float = 0
     sent: bool = False
+    is_over: bool = False
+    """The agent has answered, so it is too late to cancel."""
     interrupted: Outcome | None = None
     stop_reason: str | None = None
     failure: ForedeckError | None = None

@@ -43,3 +43,15 @@ CREATE INDEX spending_by_time ON spending (at);
 
 -- Processes that a crash would leave behind.
 CREATE TABLE children (mark TEXT PRIMARY KEY, processes TEXT NOT NULL);
+
+-- What each turn, undo and redo did to a workspace. The contents are in a git directory under `checkpoints`.
+CREATE TABLE steps (
+    id INTEGER PRIMARY KEY,
+    session_id TEXT NOT NULL,
+    workspace TEXT NOT NULL,
+    started REAL NOT NULL,
+    ended REAL,
+    body TEXT NOT NULL
+);
+CREATE INDEX steps_by_session ON steps (session_id);
+CREATE INDEX steps_by_workspace ON steps (workspace, ended);

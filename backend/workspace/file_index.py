@@ -7,6 +7,8 @@ import tempfile
 import time
 from dataclasses import dataclass
 
+from .git import Git
+
 _FRESH_SECONDS = 3
 _LIST_SECONDS = 10
 _REMEMBERED = 8
@@ -58,9 +60,8 @@ def _build(workspace: str) -> _Index:
 
 
 def _git(folder: str, *args: str) -> bytes | None:
-    try:  # A repository's own config could name a program as its file monitor.
-        argv = ["git", "-c", "core.fsmonitor=false", *args]
-        done = subprocess.run(argv, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_LIST_SECONDS)
+    try:
+        done = Git(folder, os.environ).attempt(*args, timeout=_LIST_SECONDS)
     except subprocess.TimeoutExpired as slow:
         return (slow.stdout or b"").rpartition(b"\0")[0]
     except OSError:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import subprocess
 
 import psutil
 import pytest
@@ -225,3 +226,30 @@ def test_a_patch_cannot_slip_a_powerful_file_past_edits(deck, name, model, chang
     model.script["patch"] = [{"tool": "apply_patch", "input": patch, "args": {"patchText": patch}}]
     assert run(deck, "run", "[[step:patch]]", "--agent", name, "--approve", "edits")[0] == 3
     assert not (deck.workspace / ".envrc").exists()
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_an_edit_and_a_commands_file_are_undone_while_the_users_line_stays(deck, name, model):
+    def git(*args):
+        author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        return subprocess.check_output(["git", *author, *args], cwd=deck.workspace, env=deck.env, text=True)
+
+    for file, step in (("stashed.txt", "stash"), ("staged.txt", "status")):
+        (deck.workspace / file).write_text("mine\n")
+        git("add", file)
+        git(step)
+    before = git("ls-files", "--stage"), git("stash", "list"), git("for-each-ref")
+    model.script["both"] = model.script["edit"] + model.script["shell"]
+    deck.json("session", "create", "--agent", name, "--approve", "all")
+    deck.json("session", "prompt", "[[step:both]]")
+    assert [file["path"] for file in deck.json("session", "changes")[0]["files"]] == ["notes.txt", "ran.txt"]
+    with (deck.workspace / "notes.txt").open("a") as notes:
+        notes.write("my line\n")
+
+    deck.json("session", "undo", "--yes")
+
+    assert (deck.workspace / "notes.txt").read_text() == "alpha\nbeta\ngamma\nmy line\n"
+    assert (deck.json("session", "changes"), git("status", "--short")) == ([], " M notes.txt\nA  staged.txt\n")
+    assert (git("ls-files", "--stage"), git("stash", "list"), git("for-each-ref")) == before
+    deck.json("session", "prompt", "[[step:text]]")
+    assert model_saw(model, "undid your changes")

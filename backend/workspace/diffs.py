@@ -3,13 +3,14 @@
 import difflib
 import hashlib
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 _CONTEXT = 3
 _EXACT_CELLS = 25_000_000
 MAX_FILE = 64 * 1024 * 1024
+
+Span = tuple[str, int, int, int, int]
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,10 @@ def place(edit: Edit, *, everywhere: bool = False) -> Edit:
 
 def unified(edit: Edit) -> tuple[str, int, int]:
     """The hunks, and the numbers of lines added and removed."""
-    old, new = _lines(edit.old), _lines(edit.new)
+    old, new = split_lines(edit.old), split_lines(edit.new)
     patch: list[str] = []
     added = removed = 0
-    for hunk in _hunks(old, new):
+    for hunk in hunks(old, new):
         (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
         patch.append(f"@@ -{_span(old_start, old_end)} +{_span(new_start, new_end)} @@\n")
         for tag, i1, i2, j1, j2 in hunk:
@@ -64,27 +65,30 @@ def unified(edit: Edit) -> tuple[str, int, int]:
     return "".join(patch), added, removed
 
 
-def _hunks(old: list[str], new: list[str]) -> Iterator[list[tuple[str, int, int, int, int]]]:
-    """difflib groups the changes; it is not asked to find them, as that takes it quadratic time."""
+def changed_spans(old: list[str], new: list[str]) -> list[Span]:
+    """As difflib's opcodes. difflib is not asked for them, as that takes it quadratic time."""
     from rapidfuzz.distance import Indel, Levenshtein
 
     numbers: dict[str, int] = {}
     a, b = ([numbers.setdefault(line, len(numbers)) for line in side] for side in (old, new))
     found = Indel.opcodes(a, b) if len(a) * len(b) <= _EXACT_CELLS else Levenshtein.opcodes(a, b, score_hint=64)
-    opcodes: list[tuple[str, int, int, int, int]] = []
+    opcodes: list[Span] = []
     for tag, i1, i2, j1, j2 in found.as_list():
         if tag != "equal" and opcodes and opcodes[-1][0] != "equal":  # Removed lines come before added ones.
             _, i1, _, j1, _ = opcodes.pop()
         opcodes.append((tag, i1, i2, j1, j2))
+    return opcodes
 
+
+def hunks(old: list[str], new: list[str]) -> list[list[Span]]:
     class Known(difflib.SequenceMatcher[str]):
-        def get_opcodes(self) -> list[tuple[str, int, int, int, int]]:  # pyright: ignore[reportIncompatibleMethodOverride]
-            return opcodes
+        def get_opcodes(self) -> list[Span]:  # pyright: ignore[reportIncompatibleMethodOverride]
+            return changed_spans(old, new)
 
-    return iter(Known().get_grouped_opcodes(_CONTEXT))
+    return list(Known().get_grouped_opcodes(_CONTEXT))
 
 
-def _lines(text: str) -> list[str]:
+def split_lines(text: str) -> list[str]:
     """Split at newlines only: `splitlines` would also split at characters that an editor shows within a line."""
     *ended, last = text.split("\n")
     return [line + "\n" for line in ended] + ([last] if last else [])

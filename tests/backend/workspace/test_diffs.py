@@ -3,7 +3,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from foredeck.backend.proposals.diffs import Edit, unified
+from foredeck.backend.workspace.diffs import Edit, unified
 
 texts = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "\n", "+x\n", "@@ y\n"]), max_size=40).map("".join)
 

@@ -1,0 +1,1 @@
+"""What each turn did to the workspace, and taking it back."""

@@ -1,0 +1,46 @@
+"""Every call to git. They block, so they run off the event loop."""
+
+import os
+import subprocess
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field
+
+from ..errors import Code, ForedeckError
+
+# A repository's own config could name a program as its file monitor, and a file's name is never a pattern.
+_ALWAYS = ("-c", "core.fsmonitor=false", "--literal-pathspecs", "--no-pager")
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: str
+    env: Mapping[str, str] = field(repr=False)
+    options: tuple[str, ...] = ()
+    """What goes before the subcommand."""
+
+    def __call__(self, *args: str, input: bytes = b"", ok: Container[int] = (0,)) -> bytes:
+        done = self.attempt(*args, input=input)
+        if done.returncode not in ok:
+            said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())
+            raise ForedeckError(Code.GIT_FAILED, f"git {args[0]} failed: {said[:600]}", folder=self.folder)
+        return done.stdout
+
+    def attempt(
+        self, *args: str, input: bytes = b"", timeout: float | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        # A hook that calls Foredeck has these set, and they would send git to another repository.
+        env = {name: value for name, value in self.env.items() if name not in _REDIRECTS}
+        argv = ["git", *_ALWAYS, *self.options, *args]
+        env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true", "GIT_OPTIONAL_LOCKS": "0"}
+        return subprocess.run(argv, cwd=self.folder, env=env, input=input, capture_output=True, timeout=timeout)
+
+    def text(self, *args: str, input: bytes = b"") -> str:
+        return os.fsdecode(self(*args, input=input)).rstrip("\n")
+
+    def names(self, *args: str) -> list[str]:
+        """For a subcommand that lists names with `-z`."""
+        return [name for name in os.fsdecode(self(*args)).split("\0") if name]
+
+    def succeeds(self, *args: str) -> bool:
+        return self.attempt(*args).returncode == 0
