@@ -59,6 +59,14 @@ class Code(StrEnum):
     SETUP_FAILED = auto()
     GIT_FAILED = auto()
 
+    FILE_NOT_FOUND = auto()
+    FILE_EXISTS = auto()
+    OUTSIDE_WORKSPACE = auto()
+    TERMINAL_NOT_FOUND = auto()
+    TERMINAL_EXITED = auto()
+    FORWARD_NOT_FOUND = auto()
+    PORT_IN_USE = auto()
+
 
 _EXIT_CODES = {
     Code.UNKNOWN_COMMAND: 2,

@@ -15,7 +15,19 @@ from .config.settings import SettingsFile
 from .daemon.lifetime import Lifetime
 from .errors import Code, ForedeckError
 from .folders import Folders
-from .handlers import accounts, changes, completion, proposals, runtimes, sessions, turns, watch
+from .handlers import (
+    accounts,
+    changes,
+    completion,
+    files,
+    history,
+    proposals,
+    runtimes,
+    sessions,
+    terminals,
+    turns,
+    watch,
+)
 from .handlers.call import Call, Services, at_store
 from .model.events import OnEvents
 from .processes.children import Children
@@ -30,7 +42,19 @@ from .store.log import EventLog
 from .store.payloads import Payloads
 from .tasks import Background
 
-HANDLER_MODULES = (accounts, changes, completion, proposals, runtimes, sessions, turns, watch)
+HANDLER_MODULES = (
+    accounts,
+    changes,
+    completion,
+    files,
+    history,
+    proposals,
+    runtimes,
+    sessions,
+    terminals,
+    turns,
+    watch,
+)
 """Importing one registers its handlers."""
 
 _TICK_SECONDS = 0.5

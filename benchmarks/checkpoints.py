@@ -25,7 +25,9 @@ def turns():
 
 if __name__ == "__main__":
     for number in range(50_000):
-        (path := Path(f"src/{number % 50}/{number // 50 % 50}/{number // 2500}.py")).parent.mkdir(parents=True, exist_ok=True)
+        (path := Path(f"src/{number % 50}/{number // 50 % 50}/{number // 2500}.py")).parent.mkdir(
+            parents=True, exist_ok=True
+        )
         path.write_text(f"value = {number}\n" * 40)
     first = timed("session", "create", "--agent", LOAD_AGENT) + timed("session", "prompt", "reply hi")
     with_snapshots = statistics.median(turns())

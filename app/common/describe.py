@@ -24,6 +24,7 @@ from ...backend.model.views import SessionSnapshot, StateSnapshot
 from ...widgets.drawing.layout import badge, facts, lines, table
 from ...widgets.drawing.plain import block_text, how_to_answer, proposal_text
 from ...widgets.drawing.wording import age, meters, plural, proposal_badge, session_badge
+from .described import changes, files, history, terminals
 from .help import help_page
 from .listings import listing, option_value
 
@@ -31,6 +32,9 @@ _CHECK_MARKS = {"ok": ("âœ“", "green"), "warning": ("!", "yellow"), "error": ("â
 
 
 def describe(command: base.AnyCommand, result: Model, width: int = 0) -> Text:
+    for feature in (changes, files, history, terminals):
+        if (text := feature.describe(command, result, width)) is not None:
+            return text
     if isinstance(result, Page):
         page: Page[Model] = result  # pyright: ignore[reportUnknownVariableType]
         rows = listing(command.result_type().__pydantic_generic_metadata__["args"][0], page.items, width)

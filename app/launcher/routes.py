@@ -53,6 +53,7 @@ VALUE_FLAGS = {
 
 PATHS = {
     "capabilities": "caller",
+    "code": "group",
     "command": "group",
     "command list": "store",
     "complete": "store",
@@ -75,11 +76,13 @@ PATHS = {
     "doctor": "store",
     "events": "group",
     "events follow": "store",
+    "file": "group",
     "help": "caller",
     "passthrough": "group",
     "passthrough command": "store",
     "passthrough skill": "store",
     "paths": "caller",
+    "port-forward": "group",
     "prepare-demo": "caller",
     "proposal": "group",
     "proposal answer": "store",
@@ -130,4 +133,6 @@ PATHS = {
     "skill list": "store",
     "state": "group",
     "state show": "store",
+    "terminal": "group",
+    "workspace": "group",
 }

@@ -13,7 +13,20 @@ from ..errors import Code, ForedeckError
 from ..model.base import Model, Page, T
 
 Source = Literal[
-    "agent", "session", "proposal", "rule", "model", "mode", "option", "command", "skill", "setting", "file", "path"
+    "agent",
+    "session",
+    "proposal",
+    "rule",
+    "model",
+    "mode",
+    "option",
+    "command",
+    "skill",
+    "setting",
+    "file",
+    "path",
+    "terminal",
+    "forward",
 ]
 """Where the live values of a field come from."""
 

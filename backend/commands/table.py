@@ -3,7 +3,22 @@
 from types import ModuleType
 from typing import cast
 
-from . import changes, context, daemon, discovery, front_ends, proposals, runtimes, sessions, settings, turns, watch
+from . import (
+    changes,
+    context,
+    daemon,
+    discovery,
+    files,
+    front_ends,
+    history,
+    proposals,
+    runtimes,
+    sessions,
+    settings,
+    terminals,
+    turns,
+    watch,
+)
 from .base import AnyCommand, Command
 
 GROUPS = {
@@ -14,6 +29,11 @@ GROUPS = {
     "command": "See the agent's own slash commands.",
     "skill": "See the agent's own skills.",
     "passthrough": "Run the agent's own commands and skills.",
+    "terminal": "Run shells and programs that outlive their window.",
+    "port-forward": "Relay a local port to another.",
+    "workspace": "Look through folders, and make one.",
+    "code": "Read and search the workspace's files.",
+    "file": "Copy files into and out of the workspace.",
     "events": "Follow the event log.",
     "state": "Take a snapshot of everything.",
     "runtime": "See which agent programs are installed.",
@@ -30,7 +50,20 @@ def _declared(*modules: ModuleType) -> dict[str, type[AnyCommand]]:
 
 
 COMMANDS = _declared(
-    front_ends, turns, sessions, changes, proposals, watch, runtimes, context, settings, daemon, discovery
+    front_ends,
+    turns,
+    sessions,
+    changes,
+    history,
+    proposals,
+    terminals,
+    files,
+    watch,
+    runtimes,
+    context,
+    settings,
+    daemon,
+    discovery,
 )
 LISTED = {path: command for path, command in COMMANDS.items() if not command.spec.hidden}
 SHORT_FORMS = {command.spec.short: command for command in COMMANDS.values() if command.spec.short}

@@ -13,7 +13,9 @@ class ChangedFile(FileDiff):
     note: Literal["binary", "link", "mode changed"] | None = None
     is_cut: bool = Field(default=False, description="The patch is too long, or one of too many, to be given whole.")
     named: bool = Field(default=True, description="A tool call of the turn said that it changed this file.")
-    shared_with: str | None = Field(default=None, description="Another session that may have changed it at the same time.")
+    shared_with: str | None = Field(
+        default=None, description="Another session that may have changed it at the same time."
+    )
     undone_hunks: list[int] = Field(default=[], description="Hunks of the patch, from 1, that have been undone.")
 
 

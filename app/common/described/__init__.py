@@ -1,0 +1,1 @@
+"""The human forms of results, for the features whose results need more than a row of a table."""

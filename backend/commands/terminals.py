@@ -1,0 +1,1 @@
+"""Commands about terminals and forwarded ports."""
