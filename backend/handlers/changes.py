@@ -136,8 +136,9 @@ async def _describe(
     for session_id in dict.fromkeys(filter(None, doubts.values())):
         label = other.record.label if (other := call.sessions.by_id.get(session_id)) else session_id
         both = [shown(path) for path in doubts if step.shared.get(path) == session_id]
+        did = f"also changed {_some(both)}" if both else "worked here meanwhile"
         sentences.append(
-            f"The session {label} " + (f"also changed {_some(both)}." if both else "worked here meanwhile.")
+            f"The session {label} {did}."
         )
     summary = " ".join(sentences)
     return Reverted(session_id=step.session_id, turn=step.turn, action=action, done=False, summary=summary, files=files)
