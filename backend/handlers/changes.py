@@ -137,9 +137,7 @@ async def _describe(
         label = other.record.label if (other := call.sessions.by_id.get(session_id)) else session_id
         both = [shown(path) for path in doubts if step.shared.get(path) == session_id]
         did = f"also changed {_some(both)}" if both else "worked here meanwhile"
-        sentences.append(
-            f"The session {label} {did}."
-        )
+        sentences.append(f"The session {label} {did}.")
     summary = " ".join(sentences)
     return Reverted(session_id=step.session_id, turn=step.turn, action=action, done=False, summary=summary, files=files)
 

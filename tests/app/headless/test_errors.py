@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -71,6 +72,61 @@ simple(Code.CANCELLED, *turn('end {"stopReason":"cancelled"}'))
 simple(Code.TIMED_OUT, *turn("gate never"), "--timeout", "0.05")
 simple(Code.PROPOSAL_NOT_FOUND, "proposal", "approve", "7")
 simple(Code.RULE_NOT_FOUND, "proposal", "rules", "remove", "abc123")
+
+
+@case(Code.NO_CHECKPOINT)
+async def nothing_to_undo(cli, **_):
+    await cli("session", "create", "--agent", puppet())
+    return "session", "undo"
+
+
+@case(Code.SESSION_BUSY)
+async def undoing_during_a_turn(cli, **_):
+    await proposing(cli, "shell ls")
+    return "session", "undo"
+
+
+@case(Code.UNDO_CONFLICT)
+async def undoing_a_line_that_was_changed_again(cli, deck, **_):
+    await cli("session", "create", "--agent", puppet(), "--approve", "edits")
+    await cli("session", "prompt", "edit a.txt theirs")
+    (deck.workspace / "a.txt").write_text("mine\n")
+    return "session", "undo"
+
+
+async def in_worktree(cli, deck, *options):
+    start = "git config --global user.name T; git config --global user.email t@example.com; git init -q"
+    subprocess.run(f"{start}; git commit -qm Start --allow-empty", shell=True, cwd=deck.workspace, env=deck.env)
+    create = ("session", "create", "--agent", puppet(), "--approve", "edits", "--worktree", *options)
+    if not options:
+        await cli(*create)
+        await cli("session", "prompt", "edit a.txt theirs")
+    return create
+
+
+@case(Code.SETUP_FAILED)
+async def a_set_up_that_fails(cli, deck, **_):
+    return await in_worktree(cli, deck, "--setup", "exit 1")
+
+
+@case(Code.WORKTREE_UNSAVED)
+async def deleting_unmerged_work(cli, deck, **_):
+    await in_worktree(cli, deck)
+    return "session", "delete", "--yes"
+
+
+@case(Code.MERGE_CONFLICT)
+async def merging_over_an_untracked_file(cli, deck, **_):
+    await in_worktree(cli, deck)
+    (deck.workspace / "a.txt").write_text("mine\n")
+    return "session", "merge"
+
+
+@case(Code.GIT_FAILED)
+async def a_commit_with_no_name(cli, deck, **_):
+    await in_worktree(cli, deck)
+    (deck.home / ".gitconfig").write_text("[user]\nuseConfigOnly = true\n")
+    return "session", "merge"
 
 
 @case(Code.FORBIDDEN, real=True)
