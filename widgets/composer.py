@@ -14,6 +14,8 @@ from textual.widgets import TextArea
 from ..backend.model.safe_text import one_line, visible
 from .completion_menu import Completion, CompletionMenu
 
+_FEW_LINES = 5
+
 
 class Composer(TextArea):
     BINDINGS = [
@@ -129,6 +131,11 @@ class Composer(TextArea):
 
     def action_page(self, pages: int) -> None:
         self.post_message(self.Paged(pages))
+
+    def on_text_area_changed(self) -> None:
+        count = self.document.line_count
+        if (note := f"{count:,} lines" if count > _FEW_LINES else None) != self.border_subtitle:
+            self.border_subtitle = note
 
     def on_blur(self) -> None:
         self.action_close_menu()

@@ -107,11 +107,12 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
             self._reveal()
             self.repaint()
 
-    def neighbour(self, step: int) -> str | None:
-        """The row that many from the cursor, or the one at that end."""
+    def neighbour(self, step: int, *, wrap: bool = False) -> str | None:
+        """The row that many from the cursor. Without `wrap` it goes no further than an end."""
         if self.cursor not in self._tops:
             return next(iter(self.keys), None)
-        return self.keys[max(0, min(self.keys.index(self.cursor) + step, len(self.keys) - 1))]
+        place = self.keys.index(self.cursor) + step
+        return self.keys[place % len(self.keys) if wrap else max(0, min(place, len(self.keys) - 1))]
 
     def action_step(self, step: int) -> None:
         if (key := self.neighbour(step)) and key != self.cursor:

@@ -12,6 +12,7 @@ from .drawing.wording import age, session_badge
 from .rows import Heading, RowList, spread
 
 _NEEDED = "Waiting for you"
+_ROOM_FOR_AGENT = 36
 
 
 def needs_person(session: Session) -> bool:
@@ -52,9 +53,11 @@ class SessionList(RowList):
         badge, quiet = session_badge(session), self.palette.style("quiet")
         tone = self.palette.style(badge.tone)
         if part:
-            return Text.assemble(
+            state = Text.assemble(
                 "  ", (badge.word, tone), (f" · {one_line(session.activity or session.runtime)}", quiet)
             )
+            has_room = width >= _ROOM_FOR_AGENT and session.activity
+            return spread(state, Text(one_line(session.runtime[:10]) if has_room else "", quiet), width)
         name = Text.assemble((badge.mark, tone), " ", (one_line(session.label), "bold" * (key == self.cursor)))
         return spread(name, Text(age(session.active_at), quiet), width)
 

@@ -118,6 +118,7 @@ class Assembly:
                     self.desk.complain(error)
                 self.desk.redraw()
             case Composer.Submitted():
+                self.desk.window.clear_notifications()
                 self.writing.submit(message.text, steer=message.steer)
             case Composer.Paged():
                 self.navigation.page(message.pages)

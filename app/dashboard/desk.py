@@ -23,7 +23,7 @@ from .window import Window
 _FRAME_SECONDS = 1 / 15
 _BUSY_TICK_SECONDS = 1
 _IDLE_TICK_SECONDS = 5
-_ERROR_SECONDS = 12
+_ERROR_SECONDS = 8
 
 
 class Desk:

@@ -47,8 +47,7 @@ class Inbox(Horizontal):
         self.screen.set_focus(self.answering.card if self.proposal else self.list)
 
     def step(self, step: int) -> None:
-        if keys := self.list.keys:
-            self.list.point_at(keys[(keys.index(self.list.neighbour(0) or "") + step) % len(keys)])
+        self.list.point_at(self.list.neighbour(step, wrap=True))
         self.enter()
 
     @on(RowList.Moved)

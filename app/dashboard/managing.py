@@ -23,6 +23,8 @@ _SWITCH = [Choice(id="on", name="On"), Choice(id="off", name="Off")]
 
 
 def is_in_turn(session: Session) -> bool:
+    if session.state == "starting":
+        return session.turns > 0
     return session.state in ("needs_you", "stalled", "rate_limited", "cancelling", "working") or bool(session.queue)
 
 

@@ -84,7 +84,7 @@ class Navigation:
         if len(desk.sides) > 1:
             desk.sides, desk.side = [desk.sides[desk.side]], 0
         else:
-            near = (desk.previous, self.sidebar.list.neighbour(1), self.sidebar.list.neighbour(-1))
+            near = (desk.previous, self.sidebar.list.neighbour(1, wrap=True))
             if not (
                 desk.session and (other := next((id for id in near if id in desk.sessions.keys() - desk.sides), None))
             ):

@@ -19,6 +19,8 @@ from ...widgets.transcript.view import TranscriptView
 from .desk import Desk
 
 _ALLOWS = {"none": "asks always", "reads": "", "edits": "allows edits", "all": "allows all"}
+_BORDER_ROOM = 6
+_SHORTEST_NAME = 24
 
 
 class SessionPane(Vertical):
@@ -49,6 +51,9 @@ class SessionPane(Vertical):
         self._draw_border(session)
         if session and not desk.lost:
             self._catch_up(session, transcript)
+
+    def on_resize(self) -> None:
+        self._desk.changed()
 
     def on_transcript_view_wants_earlier(self) -> None:
         async def fetch(transcript: Transcript) -> None:
@@ -85,10 +90,11 @@ class SessionPane(Vertical):
         if session:
             runtime = session.runtime if session.runtime != session.label else None
             folder = os.path.basename(session.workspace) + "/"
-            about = filter(None, (runtime, session.model, session.mode, _ALLOWS[session.approve], folder))
+            facts = filter(None, (runtime, session.model, session.mode, _ALLOWS[session.approve], folder))
+            about = Text("".join(f" · {one_line(fact)}" for fact in facts), palette.style("quiet"))
             name = Text(one_line(session.label), "bold")
-            name.truncate(max(self.size.width // 3, 24), overflow="ellipsis")
-            title = Text.assemble(name, *((f" · {one_line(fact)}", palette.style("quiet")) for fact in about))
+            name.truncate(max(self.size.width - about.cell_len - _BORDER_ROOM, _SHORTEST_NAME), overflow="ellipsis")
+            title = Text.assemble(name, about)
             badge = session_badge(session)
             used = ((f" · {one_line(meter)}", palette.style("quiet")) for meter in meters(session))
             status = Text.assemble((f"{badge.mark} {badge.word}", palette.style(badge.tone)), *used)

@@ -17,7 +17,7 @@ from .actions import list_bindings
 from .desk import Desk
 
 _HOLD_SECONDS = 3
-"""After a step to the next session the rows keep their order, so that the next step goes where it seems to."""
+"""After a step, or a move of the pointer, the rows keep their order, so that the next goes where it seems to."""
 _PAINT_SECONDS = 0.25
 
 
@@ -40,7 +40,7 @@ class Sidebar(Vertical):
 
     def redraw(self, news: list[events.Event]) -> None:
         desk, wanted = self._desk, self.filter.value
-        hold = self.list.has_focus or self.list.mouse_hover or monotonic() - self._stepped_at < _HOLD_SECONDS
+        hold = self.list.has_focus or monotonic() - self._stepped_at < _HOLD_SECONDS
         state = (wanted, hold, len(desk.sessions), desk.feed.overview)
         if state != self._arranged_for or any(isinstance(event, events.SessionUpdated) for event in news):
             self._arranged_for = state
@@ -63,7 +63,7 @@ class Sidebar(Vertical):
 
     def step(self, step: int) -> None:
         self._stepped_at = monotonic()
-        if session_id := self.list.neighbour(step):
+        if session_id := self.list.neighbour(step, wrap=True):
             self._desk.show(session_id)
 
     def enter(self, *, to_filter: bool = False) -> None:
@@ -73,6 +73,9 @@ class Sidebar(Vertical):
     def clear_filter(self) -> None:
         self.filter.clear()
         self.enter()
+
+    def on_mouse_move(self) -> None:
+        self._stepped_at = monotonic()
 
     def on_input_changed(self) -> None:
         self._desk.redraw()

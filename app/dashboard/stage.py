@@ -43,7 +43,7 @@ class Stage(Vertical):
             pane.show(desk.sides[side] if pane.display else None, news)
         waiting = desk.proposals(session.id) if session else []
         self.answering.show(waiting[0] if waiting else None, waiting, len(waiting))
-        queued = session.queue if session and session.state != "starting" else []
+        queued = session.queue if session else []
         if self.queue.has_focus and not queued:
             desk.frame.set_focus(desk.frame.composer)
         self.queue.show(queued)

@@ -11,6 +11,7 @@ from ...backend.commands.sessions import CreateSession
 from ...backend.commands.turns import CancelTurn, PromptSession
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.events import Event, SessionDeleted
+from ...backend.model.fold import headline
 from ...widgets.completion_menu import Completion
 from ..common import slash
 from .creating import create, new_session
@@ -53,7 +54,7 @@ class Writing:
         if gone := {event.session_id for event in news if isinstance(event, SessionDeleted)}:
             self._drafts.forget(gone)
             self._offer_history()
-        addressee = "" if not session else session.label if len(self._desk.sides) > 1 else session.runtime
+        addressee = "" if not session else headline(session.label, 30) if len(self._desk.sides) > 1 else session.runtime
         if addressee != self._addressee:
             self._addressee = addressee
             self._composer.address(addressee)

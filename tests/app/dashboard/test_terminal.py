@@ -11,6 +11,7 @@ from support.deck import puppet, wait_until
 from support.tty import Tty
 
 CTRL_G, CTRL_O, CTRL_Q, CTRL_R, F3 = "\x07", "\x0f", "\x11", "\x12", "\x1bOR"
+GUARD_SECONDS = KeyGuard.seconds
 
 
 def test_the_first_paint_needs_neither_pydantic_nor_httpx():
@@ -25,7 +26,7 @@ def test_the_demo_plays_by_keyboard_without_colour_and_quitting_says_what_runs(d
         tty.wait_for(f"(?s)ctrl.g to answer.*{shown}")
         tty.type(CTRL_G)
         tty.wait_for("esc back")
-        time.sleep(KeyGuard.seconds)  # A card ignores a key that comes hard on the last answer.
+        time.sleep(GUARD_SECONDS)  # A card ignores a key that comes hard on the last answer.
         tty.type("y")
     tty.wait_for("(?s)Both tests pass.*completed")
     tty.type(CTRL_Q)

@@ -21,7 +21,7 @@ async def test_prompts_sent_while_the_agent_starts_arrive_whole_and_in_order(dec
         await me.press("ctrl+c")
         await eventually(lambda: not me.composer.text)
         await me.paste(pasted.replace("\n", "\r"))
-        await me.see("line 499")
+        await me.see("(?s)line 499.*500 lines")
         assert (me.composer.text, prompts(deck)) == (pasted, ["say first", "say 你好\nagain"])
         await me.press("enter")
         await eventually(lambda: prompts(deck)[2:] == [pasted])
