@@ -52,7 +52,7 @@ class Dialogs:
         await self._wait_for_turn(about)
         answer = await self._window.push_screen_wait(dialog)
         _asked_at.set(monotonic())
-        _backed_out.set(answer is None or answer is False)
+        _backed_out.set(any(answer is no for no in (None, False)))
         return answer
 
     async def confirm(self, question: str) -> bool:

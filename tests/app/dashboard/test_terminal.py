@@ -32,7 +32,7 @@ def test_the_demo_plays_by_keyboard_without_colour_and_quitting_says_what_runs(d
     tty.type(CTRL_Q)
     assert tty.wait_for_exit() == 0
     assert "1 session still running" in tty.text()
-    assert not re.search(rb"\x1b\[(?:[\d;]*;)?(?:[34][0-8]|9[0-7]|10[0-7])[;m]", tty.raw)
+    assert not re.search(rb"\x1b\[(?:[\d;]*;)?(?:[34][0-8]|9[0-7]|10[0-7])(?:;[\d;]*)?m", tty.raw)
 
 
 def test_the_terminal_is_lent_to_a_login_and_to_the_editor(deck):
