@@ -92,6 +92,8 @@ class ToolCalls:
             block = self._journal.next_block
             call = ToolCall(id=call_id, title="Tool call")
             self._calls.pop(call_id, None)
+            if len(self._calls) > 2 * _REMEMBERED and not self._calls[next(iter(self._calls))].call.is_open:
+                del self._calls[next(iter(self._calls))]
             tracked = self._calls[call_id] = Tracked(block, turn, call, ToolOutput(self._journal, block))
         return tracked
 
