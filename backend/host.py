@@ -40,6 +40,7 @@ from .store import queries
 from .store.database import Database
 from .store.log import EventLog
 from .store.payloads import Payloads
+from .store.search import SearchIndex
 from .tasks import Background
 
 HANDLER_MODULES = (
@@ -88,6 +89,8 @@ async def open_host(folders: Folders, env: Mapping[str, str], store: str | None 
         payloads = Payloads(database)
         closing.push_async_callback(database.close)
         log = EventLog(database, await database.run(queries.last_seq))
+        search = SearchIndex(database, log)
+        closing.push_async_callback(search.close)
         inbox, children = Inbox(await database.run(queries.last_proposal_id)), Children(database)
         settings = SettingsFile(folders)
         checkpoints = Checkpoints(database, settings, folders, env)
@@ -99,8 +102,10 @@ async def open_host(folders: Folders, env: Mapping[str, str], store: str | None 
         await all_sessions.load()
         await checkpoints.recover()
         attention = Attention(around, all_sessions)
-        services = Services(around, all_sessions, ContextFile(folders), attention, Lifetime(around, all_sessions))
-        chores = [asyncio.create_task(chore) for chore in (_keep_house(services), attention.watch())]
+        services = Services(
+            around, all_sessions, ContextFile(folders), attention, Lifetime(around, all_sessions), search
+        )
+        chores = [asyncio.create_task(chore) for chore in (_keep_house(services), attention.watch(), search.keep_up())]
         try:
             yield Host(services)
         finally:

@@ -13,6 +13,7 @@ from ...backend.model.events import Event
 from ...backend.model.views import Overview, Transcript
 
 PAGE = 200
+_LONGEST_PAGE = 2000
 _RETRY_SECONDS = (0.1, 0.5, 1, 2)
 _LOOK_SECONDS = 0.25
 
@@ -72,6 +73,13 @@ class Feed:
                 ShowSession(session=transcript.session_id, limit=limit, before=transcript.start)
             )
             transcript.prepend(page.blocks)
+
+    async def reach(self, transcript: Transcript, block: int) -> None:
+        """Add pages until the transcript holds that block, and some before it."""
+        while (start := transcript.start) > max(block - PAGE // 4, 0):
+            await self.earlier(transcript, min(start - block + PAGE // 2, _LONGEST_PAGE))
+            if transcript.start == start:
+                return
 
     def close(self, session_id: str) -> None:
         self.transcripts.pop(session_id, None)

@@ -80,9 +80,14 @@ def parse(line: str, place: Place) -> AnyCommand | HelpWanted:
         if parameter.marker.complete == "proposal" and not fields.setdefault(parameter.name, place.proposal):
             message = "Give the proposal's number. It is understood only when just one waits here, and is on screen."
             raise ForedeckError(Code.MISSING_INPUT, message, field=parameter.name, suggested_command="/proposal list")
-        if parameter.marker is SESSION_IN_USE and place.session and "agent" not in fields:
+        if parameter.marker is SESSION_IN_USE and place.session and not names_agent_instead(command, fields):
             fields.setdefault(parameter.name, place.session)
     return build(command, fields)
+
+
+def names_agent_instead(command: type[AnyCommand], fields: Mapping[str, object]) -> bool:
+    """Some commands act on a session or else on an agent, and the session on the screen must then stay out."""
+    return "agent" in fields and any(p.name == "agent" and p.marker.from_context for p in parameters(command))
 
 
 async def suggest(backend: Backend, typed: str, place: Place, own: Mapping[str, str]) -> list[Suggestion]:

@@ -19,6 +19,7 @@ from ..sessions.attention import Attention
 from ..sessions.live import LiveSession
 from ..sessions.registry import Sessions
 from ..sessions.surroundings import Surroundings
+from ..store.search import SearchIndex
 from .registry import Handlers
 
 T = TypeVar("T")
@@ -31,6 +32,7 @@ class Services:
     contexts: ContextFile
     attention: Attention
     lifetime: Lifetime
+    search: SearchIndex
 
 
 @dataclass(frozen=True)

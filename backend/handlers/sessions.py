@@ -193,6 +193,7 @@ async def delete(request: DeleteSession, call: Call) -> Done:
     call.around.rules.remove_where(lambda rule: rule.session == record.id)
     call.services.contexts.forget_session(record.id, record.name)
     await call.sessions.delete(session)
+    await call.services.search.forget_deleted()
     return Done(message=f"Deleted {record.label}.")
 
 

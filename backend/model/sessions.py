@@ -89,6 +89,7 @@ class Session(Model):
     quotas: list[Quota] = []
     can_steer: bool = False
     remote_id: str | None = Field(default=None, description="The agent's own id for this conversation.")
+    handed_from: str | None = Field(default=None, description="The session whose work this one took over.")
     has_context: bool = Field(default=False, description="Whether the agent has anything of it to remember.")
     chosen: dict[str, str | bool] = Field(default={}, description="Options that are set again when the agent restarts.")
     notes: list[str] = Field(default=[], description="What the agent will be told along with the next prompt.")

@@ -12,6 +12,7 @@ from .fold import fold_block, fold_session
 from .proposals import Proposal
 from .sessions import AgentCommand, Option, Session, State
 
+MOST_BLOCKS = 2000
 _URGENCY = {state: rank for rank, state in enumerate(get_args(State))}
 
 
@@ -93,6 +94,14 @@ class Transcript:
         return None
 
     def prepend(self, earlier: list[Block]) -> None:
-        """Add the page that ends just before `start`."""
+        """Add the page that ends just before `start`. One that was asked for before a `trim` would leave a gap."""
+        if not earlier or earlier[-1].id < self.start - 1:
+            return
         self.blocks[:0] = [block for block in earlier if block.id < self.start]
         self.start = self.blocks[0].id if self.blocks else self.start
+
+    def trim(self) -> None:
+        """Forget the oldest blocks if there are very many. They can be prepended again."""
+        if len(self.blocks) > MOST_BLOCKS:
+            del self.blocks[: -MOST_BLOCKS // 2]
+            self.start = self.blocks[0].id

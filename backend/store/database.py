@@ -1,4 +1,4 @@
-"""The SQLite file, and the one thread that touches it."""
+"""An SQLite file, and the one thread that touches it."""
 
 import asyncio
 import os
@@ -20,15 +20,16 @@ T = TypeVar("T")
 class Database:
     """Jobs run in the order given, each in its own transaction, so a read sees every write asked for before it."""
 
-    def __init__(self, folder: str) -> None:
-        self.path = os.path.join(folder, "foredeck.db")
+    def __init__(self, folder: str, name: str = "foredeck.db", schema: str = "schema.sql") -> None:
+        self.path = os.path.join(folder, name)
+        self._schema = schema
         self.thread = ThreadPoolExecutor(1, "database")
         self._connection: sqlite3.Connection | None = None
 
     async def run(self, job: Callable[Concatenate[sqlite3.Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         def transaction() -> T:
             try:
-                self._connection = self._connection or _connect(self.path)
+                self._connection = self._connection or _connect(self.path, self._schema)
                 with self._connection:
                     return job(self._connection, *args, **kwargs)
             except sqlite3.DatabaseError as error:
@@ -37,12 +38,12 @@ class Database:
         return await asyncio.get_running_loop().run_in_executor(self.thread, transaction)
 
     async def close(self) -> None:
-        if self._connection:
-            await asyncio.get_running_loop().run_in_executor(self.thread, self._connection.close)
+        # Decided on the thread, where a job whose caller has gone may be connecting just now.
+        await asyncio.wrap_future(self.thread.submit(lambda: self._connection and self._connection.close()))
         self.thread.shutdown()
 
 
-def _connect(path: str) -> sqlite3.Connection:
+def _connect(path: str, schema_file: str) -> sqlite3.Connection:
     os.close(open_private(path, os.O_RDWR | os.O_CREAT))  # SQLite gives its journal the same mode.
     connection = sqlite3.connect(path)
     (version,) = connection.execute("PRAGMA user_version").fetchone()
@@ -52,6 +53,6 @@ def _connect(path: str) -> sqlite3.Connection:
         raise ForedeckError(Code.STORE_TOO_NEW, message, path=path)
     connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")
     if version == 0:
-        schema = Path(__file__).with_name("schema.sql").read_text()
+        schema = Path(__file__).with_name(schema_file).read_text()
         connection.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
     return connection

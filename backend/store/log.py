@@ -16,7 +16,7 @@ from . import queries
 from .database import Database
 from .writer import Writer
 
-_RECENT_BATCHES = 32
+_RECENT_BATCHES, _RECENT_EVENTS = 32, 2000
 _BACKLOG = 256
 _GATHER_SECONDS = 0.015
 _RETRY_SECONDS = 1
@@ -110,6 +110,8 @@ class EventLog:
                 continue
             self._failure, self._committed = None, batch[-1].seq
             self._recent.append(batch)
+            while len(self._recent) > 1 and sum(map(len, self._recent)) > _RECENT_EVENTS:
+                self._recent.popleft()
             moment = time.monotonic()
             heard_at = self._heard_at | {event.session_id: moment for event in batch}
             self._heard_at = {session: at for session, at in heard_at.items() if moment - at < _BUSY_SECONDS}

@@ -45,6 +45,10 @@ def sessions(db: Connection) -> list[Session]:
     return [Session.model_validate_json(body) for (body,) in db.execute("SELECT body FROM sessions")]
 
 
+def session_ids(db: Connection) -> set[str]:
+    return {id for (id,) in db.execute("SELECT id FROM sessions")}
+
+
 def session(db: Connection, session_id: str) -> Session | None:
     row = db.execute("SELECT body FROM sessions WHERE id = ?", (session_id,)).fetchone()
     return row and Session.model_validate_json(row[0])
@@ -69,6 +73,15 @@ def blocks(db: Connection, session_id: str, start: int, stop: int) -> list[Block
         pieces[block].append(text)
     rows = db.execute("SELECT id, body FROM blocks WHERE session_id = ? AND id >= ? AND id < ? ORDER BY id", span)
     return [_adapter(Block).validate_python({**json.loads(body), "text": "".join(pieces[id])}) for id, body in rows]
+
+
+def block_without_text(body: str) -> Block:
+    return _adapter(Block).validate_json(body)
+
+
+def text(db: Connection, session_id: str, block: int) -> str:
+    rows = db.execute("SELECT text FROM texts WHERE session_id = ? AND block = ? ORDER BY piece", (session_id, block))
+    return "".join(piece for (piece,) in rows)
 
 
 def snapshot(db: Connection, session_id: str, limit: int, before: int | None) -> SessionSnapshot | None:

@@ -13,9 +13,12 @@ CREATE TABLE blocks (
     session_id TEXT NOT NULL,
     id INTEGER NOT NULL,
     turn INTEGER NOT NULL,
+    seq INTEGER NOT NULL, -- The last event that changed it, and its time. The search index follows these.
+    at REAL NOT NULL,
     body TEXT NOT NULL,
     PRIMARY KEY (session_id, id)
 );
+CREATE INDEX blocks_by_change ON blocks (seq);
 CREATE INDEX blocks_by_turn ON blocks (session_id, turn, id);
 
 -- A block's text in pieces of a fixed length, so that adding to a long text rewrites only its last piece.

@@ -27,6 +27,7 @@ class Writer:
     def write(self, db: Connection, batch: Sequence[Event]) -> None:
         sessions: dict[str, Session] = {}
         blocks: dict[_Key, tuple[Block | None, Block]] = {}
+        changed_by: dict[_Key, Event] = {}
         rows = [(event.seq, event.session_id, event.model_dump_json()) for event in batch]
         db.executemany("INSERT INTO events VALUES (?, ?, ?)", rows)
         for event in batch:
@@ -36,11 +37,11 @@ class Writer:
                 key = (event.session_id, event.block)
                 stored, latest = blocks.get(key) or (self._read(db, key),) * 2
                 if folded := fold_block(latest, event):
-                    blocks[key] = (stored, folded)
+                    blocks[key], changed_by[key] = (stored, folded), event
         for session in sessions.values():
             db.execute("UPDATE sessions SET body = ? WHERE id = ?", (session.model_dump_json(), session.id))
         for key, (stored, block) in blocks.items():
-            _write_block(db, key[0], block, stored.text if stored else "")
+            _write_block(db, changed_by[key], block, stored.text if stored else "")
         deleted = [event for event in batch if isinstance(event, events.SessionDeleted)]
         for event in deleted:
             _erase(db, event)
@@ -56,9 +57,10 @@ class Writer:
         return self._stored.get(key) or next(iter(queries.blocks(db, key[0], key[1], key[1] + 1)), None)
 
 
-def _write_block(db: Connection, session_id: str, block: Block, stored_text: str) -> None:
-    body = block.model_dump_json(exclude={"text"})
-    db.execute("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?)", (session_id, block.id, block.turn, body))
+def _write_block(db: Connection, event: Event, block: Block, stored_text: str) -> None:
+    session_id, body = event.session_id, block.model_dump_json(exclude={"text"})
+    row = (session_id, block.id, block.turn, event.seq, event.at.timestamp(), body)
+    db.execute("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?, ?)", row)
     if block.text == stored_text:
         return
     first = len(stored_text) // _PIECE if block.text.startswith(stored_text) else 0

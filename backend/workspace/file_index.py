@@ -2,15 +2,13 @@
 
 import asyncio
 import os
-import subprocess
-import tempfile
 import time
 from dataclasses import dataclass
 
-from .git import Git
+from ..errors import ForedeckError
+from .listing import as_text, kept_files
 
 _FRESH_SECONDS = 3
-_LIST_SECONDS = 10
 _REMEMBERED = 8
 
 
@@ -48,25 +46,11 @@ async def _refresh(workspace: str) -> None:
 
 
 def _build(workspace: str) -> _Index:
-    listing = _git(workspace, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    if listing is None:  # A plain folder. An empty repository elsewhere lets git apply its .gitignore all the same.
-        with tempfile.TemporaryDirectory() as empty:
-            _git(empty, "init", "--quiet", "--bare", "--template=")
-            listing = _git(
-                workspace, f"--git-dir={empty}", "--work-tree=.", "ls-files", "-z", "--others", "--exclude-standard"
-            )
-    files = sorted(filter(None, (listing or b"").decode(errors="replace").split("\0")), key=len)
-    return _Index(files, [file.lower() for file in files], time.monotonic())
-
-
-def _git(folder: str, *args: str) -> bytes | None:
     try:
-        done = Git(folder, os.environ).attempt(*args, timeout=_LIST_SECONDS)
-    except subprocess.TimeoutExpired as slow:
-        return (slow.stdout or b"").rpartition(b"\0")[0]
-    except OSError:
-        return None
-    return done.stdout if done.returncode == 0 else None
+        files = sorted(map(as_text, kept_files(workspace, workspace, os.environ)), key=len)
+    except (OSError, ForedeckError):
+        files = []
+    return _Index(files, [file.lower() for file in files], time.monotonic())
 
 
 def _search(workspace: str, index: _Index, typed: str, limit: int) -> list[str]:
@@ -85,5 +69,5 @@ def _search(workspace: str, index: _Index, typed: str, limit: int) -> list[str]:
     if len(best) < limit:
         scattered = process.extract(typed, lowered, scorer=LCSseq.similarity, score_cutoff=len(typed), limit=limit * 2)
         best = list(dict.fromkeys([*best, *(place for _, _, place in scattered)]))[:limit]
-    found = dict.fromkeys(index.files[place] for place in best)  # git lists a file in conflict once for each side.
-    return [file for file in found if os.path.lexists(os.path.join(workspace, file))]  # And one that was deleted.
+    found = (index.files[place] for place in best)
+    return [file for file in found if os.path.lexists(os.path.join(workspace, file))]  # git lists deleted ones too.

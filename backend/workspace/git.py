@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
+from typing import IO
 
 from ..errors import Code, ForedeckError
 
@@ -29,11 +30,22 @@ class Git:
     def attempt(
         self, *args: str, input: bytes = b"", timeout: float | None = None
     ) -> subprocess.CompletedProcess[bytes]:
+        argv, env = self._command(args)
+        return subprocess.run(argv, cwd=self.folder, env=env, input=input, capture_output=True, timeout=timeout)
+
+    def start(self, *args: str, stderr: IO[bytes]) -> subprocess.Popen[bytes]:
+        """For output of which only the start may be wanted."""
+        argv, env = self._command(args)
+        return subprocess.Popen(
+            argv, cwd=self.folder, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=stderr
+        )
+
+    def _command(self, args: tuple[str, ...]) -> tuple[list[str], dict[str, str]]:
         # A hook that calls Foredeck has these set, and they would send git to another repository.
         env = {name: value for name, value in self.env.items() if name not in _REDIRECTS}
         argv = ["git", *_ALWAYS, *self.options, *args]
         env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true", "GIT_OPTIONAL_LOCKS": "0"}
-        return subprocess.run(argv, cwd=self.folder, env=env, input=input, capture_output=True, timeout=timeout)
+        return argv, env
 
     def text(self, *args: str, input: bytes = b"") -> str:
         return os.fsdecode(self(*args, input=input)).rstrip("\n")

@@ -30,20 +30,23 @@ class Search:
         """Go to the nearest hit before or after `start`, and open its block if the hit is folded away."""
         first, blocks = start.place.block, sheet.blocks
         nearest_first = range(min(first, blocks.stop - 1), blocks.start - 1, -1)
-        for block in nearest_first if back else range(max(first, blocks.start), blocks.stop):
-            if not self._may_be_in(block_source(sheet.block(block), whole=True)):
-                continue
-            was_open = block in sheet.opened
-            sheet.opened.add(block)
-            if hit := next(self._hits(sheet, block, start, back), None):
-                if self._opened != block:
-                    self.close(sheet)
-                    self._opened = None if was_open else block
-                self.hit = hit
-                return True
-            if not was_open:
-                sheet.opened.discard(block)
-        return False
+        order = nearest_first if back else range(max(first, blocks.start), blocks.stop)
+        return any(self.enter(sheet, block, start, back=back) for block in order)
+
+    def enter(self, sheet: SessionSheet, block: int, start: Hit, *, back: bool) -> bool:
+        """The same, in one block."""
+        if not self._may_be_in(block_source(sheet.block(block), whole=True)):
+            return False
+        was_open = block in sheet.opened
+        sheet.opened.add(block)
+        if hit := next(self._hits(sheet, block, start, back), None):
+            if self._opened != block:
+                self.close(sheet)
+                self._opened = None if was_open else block
+            self.hit = hit
+        elif not was_open:
+            sheet.opened.discard(block)
+        return hit is not None
 
     def close(self, sheet: SessionSheet) -> None:
         """Fold again what was opened only to show a hit."""

@@ -128,6 +128,21 @@ class TranscriptView(Pager):
             self._seek(Hit(below, self.size.width) if below else Hit(Place(self._session.blocks.stop), 0), back=True)
         self.repaint()
 
+    def open_at(self, block: int, text: str = "") -> None:
+        """Go to a block that the transcript holds, and to the text in it if that shows as it was written."""
+        from .search import Hit, Search
+
+        self._end_search()
+        if not (session := self._session) or block not in session.blocks:
+            return
+        self.cursor, self.selection, place = block, None, Place(block, 1)
+        search = Search(text)
+        if text.strip() and search.enter(session, block, Hit(Place(block), 0), back=False) and search.hit:
+            self._search, place = search, search.hit.place
+        self.window.reveal(place, above=max(self.window.height // 3, 2))
+        self.refresh_bindings()
+        self.repaint()
+
     # Keys
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -232,6 +247,9 @@ class TranscriptView(Pager):
         self._paint_due = False
         if self._session and self._session.blocks and self.window.sheet is not self._session:
             self._open_window(None)
+        if self._session and self.following and not (self.selection or self._search):
+            self._session.transcript.trim()
+            self.cursor = self.cursor if self.cursor in self._session.blocks else None
         self.repaint()
         self._painted_at = monotonic()  # Counted from the end, so that even slow frames leave time for keys.
 

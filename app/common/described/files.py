@@ -1,8 +1,65 @@
+from typing import cast
+
 from rich.text import Text
 
 from ....backend.commands.base import AnyCommand
-from ....backend.model.base import Model
+from ....backend.commands.files import Browse, ListCode
+from ....backend.model.base import Model, Page
+from ....backend.model.files import CodeMatch, CodeMatches, Copied, Entry, FileText
+from ....backend.model.safe_text import one_line, visible
+from ....widgets.drawing.excerpts import excerpt_text, file_size
+from ....widgets.drawing.layout import Cell, lines, table
 
 
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
-    return None
+    if isinstance(command, Browse | ListCode):
+        page = cast("Page[Entry]", result)
+        rows = table((), map(_entry, page.items)) if isinstance(command, Browse) else _names(page.items)
+        more = f"{len(page.items):,} of {page.total:,}; this is page {page.page}." * (len(page.items) < page.total)
+        return lines([rows or None, Text(more, "dim") or None]) or Text("Nothing here.", "dim")
+    match result:
+        case Entry():
+            return Text(f"Made {one_line(result.id)}/")
+        case FileText(binary=True):
+            return Text(f"{one_line(result.id)} is a binary file of {file_size(result.size)}.", "dim")
+        case FileText():
+            return _numbered(result)
+        case CodeMatches():
+            notes = (
+                "" if result.matches else "No matches.",
+                "There may be more: narrow the search, or raise --limit." * result.more,
+                f"Too large to search: {one_line(', '.join(result.too_large))}" * bool(result.too_large),
+            )
+            return lines([*map(_match, result.matches), *(Text(note, "dim") for note in notes if note)])
+        case Copied():
+            return Text(f"Copied {file_size(result.size)} to {one_line(result.path)}")
+        case _:
+            return None
+
+
+def _names(entries: list[Entry]) -> Text:
+    return Text("\n".join(one_line(entry.id) + "/" * (entry.kind == "folder") for entry in entries))
+
+
+def _entry(entry: Entry) -> list[Cell]:
+    name = entry.id + "/" * (entry.kind == "folder")
+    notes = filter(None, (entry.link and f"→ {entry.link}", "ignored" * entry.ignored))
+    size = "" if entry.size is None else file_size(entry.size)
+    return [(name, "bold" * (entry.kind == "folder")), (size, "dim"), (" · ".join(notes), "dim")]
+
+
+def _numbered(file: FileText) -> Text:
+    if not file.text:
+        return Text("The file is empty." if file.line == 1 else f"The file has no line {file.line}.", "dim")
+    rows, text = visible(file.text).removesuffix("\n").split("\n"), Text()
+    digits = len(str(file.line + len(rows) - 1))
+    for number, row in enumerate(rows, file.line):
+        text.append(f"{number:>{digits}}  ", "dim").append(f"{row}{'…' * (number in file.cut_lines)}\n")
+    text.right_crop(1)
+    return lines([text, Text(f"It goes on: add --line {file.next_line}", "dim") if file.next_line else None])
+
+
+def _match(match: CodeMatch) -> Text:
+    return Text.assemble(
+        (one_line(match.path), "cyan"), (f":{match.line}: ", "dim"), excerpt_text(match, "bold yellow")
+    )

@@ -1,0 +1,1 @@
+"""What is made from a transcript: a document, or a digest for another agent."""

@@ -1,0 +1,58 @@
+"""Writing a file that a person asked for: all of it or nothing, and over another only if they said so."""
+
+import os
+import shutil
+from collections.abc import Generator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
+
+from ..errors import Code, ForedeckError
+from ..folders import open_private
+from .confine import require
+
+
+@contextmanager
+def new_file(path: str, *, overwrite: bool) -> Generator[BinaryIO]:
+    """It is the owner's alone unless its mode is set, and gets its name when the block ends."""
+    if os.path.lexists(path):
+        require(path, folder=False)
+        if not overwrite:
+            raise _exists(path)
+    os.makedirs(folder := os.path.dirname(path), exist_ok=True)
+    draft = os.path.join(folder, f".foredeck-{os.urandom(6).hex()}")
+    try:
+        with open(draft, "xb", opener=open_private) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if overwrite:
+            os.replace(draft, path)
+        else:
+            _name_if_free(draft, path)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+
+
+def copy(source: str, target: str, *, overwrite: bool) -> int:
+    """The number of bytes. The copy has the source's permissions."""
+    with open(source, "rb") as original, new_file(target, overwrite=overwrite) as file:
+        shutil.copyfileobj(original, file, 1 << 20)
+        os.fchmod(file.fileno(), os.fstat(original.fileno()).st_mode & 0o777)
+        return file.tell()
+
+
+def _name_if_free(draft: str, path: str) -> None:
+    try:
+        os.link(draft, path)  # Unlike a rename, it fails if a file has appeared meanwhile.
+    except OSError:
+        if os.path.lexists(path):
+            raise _exists(path) from None
+        os.replace(draft, path)  # FAT and some network drives have no links.
+
+
+def _exists(path: str) -> ForedeckError:
+    hint = f"{path} exists. Replace it?"
+    return ForedeckError(
+        Code.FILE_EXISTS, f"{path} exists. Add --overwrite to replace it.", field="overwrite", hint=hint
+    )
