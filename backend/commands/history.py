@@ -5,15 +5,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ..model.base import Model
-from ..model.search import Hit
+from ..model.search import Found
 from ..model.sessions import Session
 from .base import Argument, Command, DownloadFlag, Flag, SessionFlag, Spec
 from .files import OverwriteFlag
-
-
-class Found(Model):
-    hits: list[Hit]
-    next: int | None = Field(default=None, description="If there are more: what to give as `before` to get them.")
 
 
 class SearchSessions(Command[Found]):

@@ -1,11 +1,12 @@
 import asyncio
 from collections.abc import AsyncIterator
 
-from ..commands.history import Exported, ExportSession, Found, HandedOff, HandOff, SearchSessions
+from ..commands.history import Exported, ExportSession, HandedOff, HandOff, SearchSessions
 from ..errors import Code, ForedeckError
 from ..history.digest import Digest
 from ..history.export import JsonDocument, MarkdownDocument
 from ..model.blocks import Block
+from ..model.search import Found
 from ..model.sessions import Session
 from ..paths import is_within
 from ..sessions.turn import Turn

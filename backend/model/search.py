@@ -26,3 +26,8 @@ class Hit(Excerpt):
     turn: int
     kind: HitKind = Field(description="`tool` is a call's title, command or paths; `files` is what a turn changed.")
     at: datetime
+
+
+class Found(Model):
+    hits: list[Hit]
+    next: int | None = Field(default=None, description="If there are more: what to give as `before` to get them.")

@@ -8,7 +8,7 @@ from ..drawing.block_source import block_source
 from ..drawing.lines import Line
 from .frame import Mark
 from .session_sheet import SessionSheet
-from .sheet import Place, Row
+from .sheet import Place, Row, Sheet
 
 
 class Hit(NamedTuple):
@@ -39,7 +39,7 @@ class Search:
             return False
         was_open = block in sheet.opened
         sheet.opened.add(block)
-        if hit := next(self._hits(sheet, block, start, back), None):
+        if hit := next(self.hits(sheet, block, start, back), None):
             if self._opened != block:
                 self.close(sheet)
                 self._opened = None if was_open else block
@@ -54,7 +54,9 @@ class Search:
             sheet.opened.discard(self._opened)
             self._opened = None
 
-    def marks(self, sheet: SessionSheet, rows: Sequence[Row], usual: str, current: str) -> dict[Place, list[Mark]]:
+    def marks(self, sheet: Sheet, rows: Sequence[Row]) -> dict[Place, list[Mark]]:
+        tone = sheet.palette.style("attention")
+        usual, current = f"bold underline {tone}", f"bold reverse {tone}"
         found: dict[Place, list[Mark]] = {}
         for block, part in dict.fromkeys(row.place[:2] for row in rows):
             for spans in self._matches(sheet.lines(sheet.parts(block)[part])):
@@ -67,7 +69,7 @@ class Search:
         lowered = source.lower()
         return all(word in lowered for word in self._words)
 
-    def _hits(self, sheet: SessionSheet, block: int, start: Hit, back: bool) -> Iterator[Hit]:
+    def hits(self, sheet: Sheet, block: int, start: Hit, back: bool) -> Iterator[Hit]:
         parts = sheet.parts(block)
         for index in range(len(parts) - 1, 0, -1) if back else range(1, len(parts)):
             part, passed = parts[index], (block, index) > start.place[:2] if back else (block, index) < start.place[:2]

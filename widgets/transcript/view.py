@@ -234,8 +234,7 @@ class TranscriptView(Pager):
         if not session or session is not self.window.sheet:
             return
         if self._search:
-            tone = self.palette.style("attention")
-            self._found = self._search.marks(session, rows, f"bold underline {tone}", f"bold reverse {tone}")
+            self._found = self._search.marks(session, rows)
         if not rows or rows[0].place.block < session.blocks.start + _NEAR_BLOCKS:
             self._ask_earlier()
 

@@ -1,10 +1,10 @@
 from rich.text import Text
 
 from ....backend.commands.base import AnyCommand
-from ....backend.commands.history import Exported, Found, HandedOff
+from ....backend.commands.history import Exported, HandedOff
 from ....backend.model.base import Model
 from ....backend.model.safe_text import one_line
-from ....backend.model.search import Hit
+from ....backend.model.search import Found, Hit
 from ....widgets.drawing.excerpts import excerpt_text
 from ....widgets.drawing.layout import lines
 from ....widgets.drawing.wording import age, plural
