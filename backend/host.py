@@ -15,11 +15,13 @@ from .config.settings import SettingsFile
 from .daemon.lifetime import Lifetime
 from .errors import Code, ForedeckError
 from .folders import Folders
+from .forwards.registry import Forwards
 from .handlers import (
     accounts,
     changes,
     completion,
     files,
+    forwards,
     history,
     proposals,
     runtimes,
@@ -42,12 +44,14 @@ from .store.log import EventLog
 from .store.payloads import Payloads
 from .store.search import SearchIndex
 from .tasks import Background
+from .terminals.registry import Terminals
 
 HANDLER_MODULES = (
     accounts,
     changes,
     completion,
     files,
+    forwards,
     history,
     proposals,
     runtimes,
@@ -102,16 +106,16 @@ async def open_host(folders: Folders, env: Mapping[str, str], store: str | None 
         await all_sessions.load()
         await checkpoints.recover()
         attention = Attention(around, all_sessions)
-        services = Services(
-            around, all_sessions, ContextFile(folders), attention, Lifetime(around, all_sessions), search
-        )
+        all_terminals, all_forwards = Terminals(children), Forwards()
+        lifetime, contexts = Lifetime(around, all_sessions, all_terminals, all_forwards), ContextFile(folders)
+        services = Services(around, all_sessions, contexts, attention, lifetime, search, all_terminals, all_forwards)
         chores = [asyncio.create_task(chore) for chore in (_keep_house(services), attention.watch(), search.keep_up())]
         try:
             yield Host(services)
         finally:
             for chore in chores:
                 chore.cancel()
-            await all_sessions.stop_all()
+            await asyncio.gather(all_sessions.stop_all(), all_terminals.close_all(), all_forwards.close_all())
             await children.stop_all()
             await around.background.drain()
             await log.flush()

@@ -11,6 +11,7 @@ from ...backend.adapter.connect import connect
 from ...backend.commands.base import Done, build
 from ...backend.commands.daemon import ListenOnTcp, RunDaemon
 from ...backend.commands.front_ends import Demo, OpenRepl, PrepareDemo
+from ...backend.commands.terminals import AttachTerminal
 from ...backend.commands.turns import Run
 from ...backend.daemon import start
 from ...backend.errors import Code, ForedeckError
@@ -87,6 +88,11 @@ def run_here(argv: list[str]) -> int:
         from ..repl.start import open_repl
 
         return open_repl(opening)
+    if command is AttachTerminal:
+        if not on_terminal:
+            message, suggestion = "Attaching needs a terminal.", "foredeck terminal output --help"
+            raise ForedeckError(Code.VALIDATION, message, suggested_command=suggestion)
+        return report(argv, asyncio.run(_attach(build(AttachTerminal, fields), opening)))
     if command is Demo:
         demo = asyncio.run(connect(folders=folders).call(PrepareDemo()))
         os.chdir(demo.workspace)
@@ -121,6 +127,20 @@ def _become_daemon(argv: list[str], request: RunDaemon, folders: Folders) -> Non
     listening = request.listening(os.environ) or ListenOnTcp()
     command, env = start.daemon_command(folders, os.environ)
     os.execve(command[0], [*command, *argv], {**env, start.SUPERVISED: listening.model_dump_json()})
+
+
+async def _attach(request: AttachTerminal, opening: Opening) -> Done:
+    from .attach import Attachment, chosen, parting
+
+    task = asyncio.current_task()
+    assert task
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)  # The modes must be put back.
+    try:
+        async with connect(opening.via, ensure_daemon=opening.ensure_daemon, folders=opening.folders) as backend:
+            left = await Attachment(backend, await chosen(backend, request.terminal, opening.session)).run()
+    except asyncio.CancelledError:
+        raise ForedeckError(Code.CANCELLED, "Interrupted.") from None
+    return Done(message=parting(left, "foredeck terminal attach"))
 
 
 async def _execute(argv: list[str], opening: Opening, request: Run | None = None) -> int:

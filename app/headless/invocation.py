@@ -24,7 +24,7 @@ class Invocation:
         self.path = self.seen.path
         self.command = COMMANDS.get(self.path)
         flags = self.seen.flags
-        self.follows = self.path == "events follow"
+        self.follows = self.path == "events follow" or (self.path == "terminal output" and "follow" in flags)
         result = self.command and self.command.result_type()
         self.takes_turn = TurnResult in (result, *get_args(result))
         """Whether the first turn that it hears of is its own."""

@@ -41,6 +41,8 @@ class Printer:
             await self._out(formats.escape_controls("".join(event.model_dump_json() + "\n" for event in batch)))
         elif invocation.stream and invocation.format == "yaml":
             await self._out("".join(formats.record(event.model_dump(mode="json"), "yaml") for event in batch))
+        elif printed := "".join(event.text for event in batch if isinstance(event, events.TerminalPrinted)):
+            await self._out(visible(printed))
         elif following:
             from .event_lines import event_lines
 

@@ -9,7 +9,11 @@ from ..common.help import option_help, synopsis
 from ..common.slash import SLASHED, Place, first_words
 from .keys import KEYS
 
-OWN = {"diff": "Show the diffs of the last turn.", "exit": "Leave. The session goes on."}
+OWN = {
+    "attach": "Show a terminal here, until ctrl+] detaches.",
+    "send": "Give the agent the output of the last ! command, after any note.",
+    "exit": "Leave. The session goes on.",
+}
 _INPUT = {
     "TEXT": "Prompt the agent. @FILE attaches a file.",
     "!COMMAND": "Run a shell command in the session's workspace.",

@@ -1,6 +1,5 @@
 """What a line means, and doing it. The same with a terminal and without."""
 
-import os
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, Literal, NamedTuple
@@ -9,12 +8,14 @@ from rich.text import Text
 
 from ...backend.adapter.base import Backend
 from ...backend.commands.base import AnyCommand
+from ...backend.commands.changes import ListChanges
 from ...backend.commands.proposals import AnswerProposal, Decided, EditProposal, ProposalDetail
 from ...backend.commands.sessions import Authenticate, CreateSession, ShowSession, UseSession
+from ...backend.commands.terminals import CreateTerminal, ReadTerminal
 from ...backend.commands.turns import CancelTurn, Prompted, Prompting, PromptSession
 from ...backend.commands.watch import FollowEvents
 from ...backend.errors import Code, ForedeckError
-from ...backend.model.events import Event
+from ...backend.model.events import Event, TerminalPrinted
 from ...backend.model.safe_text import visible
 from ...backend.model.sessions import Choice, Session
 from ...backend.model.views import by_urgency
@@ -24,15 +25,15 @@ from ..common.describe import describe
 from ..common.remedies import call_asking
 from ..headless.event_lines import event_lines
 from ..launcher.opening import Opening
-from . import programs
 from .answers import answer_inline, edit_in_editor
 from .asker import Person
+from .changes import changes_drawing
 from .entries import proposal_in_full
 from .guide import guide
-from .last_turn import diff_drawing
 from .painter import Painter
 from .prompt import Line
 from .seat import Seat
+from .shell import Shell
 
 _MOST_CHOICES = 20
 
@@ -52,6 +53,7 @@ class Interpreter:
         self._seat = seat
         self._painter = painter
         self._person = person
+        self._shell = Shell(backend, seat, painter, person)
 
     async def open(self) -> None:
         opening = self._opening
@@ -78,9 +80,12 @@ class Interpreter:
             return Step("prompt", partial(self.send, PromptSession(text=text, mentions=True)))
         self._painter.print(Text.assemble("\n", ("❯ ", self._painter.palette.style("quiet")), (visible(text), "bold")))
         if text.startswith("!"):
-            return Step("command", partial(self._shell, text[1:]))
-        if text == "/diff":
-            return Step("command", self._diff)
+            return Step("command", partial(self._shell.run, text[1:]))
+        word, _, rest = text.replace("/terminal attach", "/attach", 1).partition(" ")
+        if word == "/attach":
+            return Step("command", partial(self._shell.attach, rest.strip()))
+        if word == "/send":
+            return Step("prompt", partial(self.send, self._shell.prompt(rest.strip())))
         if text == "/switch" and self._person.is_there and self._seat.feed.overview.sessions:
             return Step("command", self._pick_session)
         place = self._seat.place(line.at)
@@ -90,7 +95,8 @@ class Interpreter:
             return Step("command", self._painter.paint)
         if isinstance(command, Prompting) and command.session == place.session:
             return Step("prompt", partial(self.send, command))
-        waits = command.spec.streams and not isinstance(command, Authenticate)
+        streams = command.follow if isinstance(command, ReadTerminal) else command.spec.streams
+        waits = streams and not isinstance(command, Authenticate)
         return Step("wait" if waits else "command", partial(self.perform, command))
 
     async def send(self, command: AnyCommand) -> None:
@@ -111,7 +117,9 @@ class Interpreter:
                 self._painter.say("No turn is running.")
             case CancelTurn() if self._is_here(command):
                 await self._call(command)  # The transcript says how the turn ends.
-            case FollowEvents():
+            case CreateTerminal(session=None) if self._seat.session:
+                await self.perform(command.model_copy(update={"session": self._seat.session.id}))
+            case FollowEvents() | ReadTerminal(follow=True):
                 await self._backend.stream(command, self._print_events)
             case EditProposal() if self._person.is_there and not given:
                 self._report(command, await edit_in_editor(self._backend, command, self._person, self._painter))
@@ -151,11 +159,16 @@ class Interpreter:
     def _report(self, command: AnyCommand, result: Any) -> None:
         if isinstance(result, ProposalDetail):
             self._painter.draw(partial(proposal_in_full, result, self._painter.palette))
+        elif isinstance(command, ListChanges) and result.items:
+            self._painter.draw(partial(changes_drawing, result.items, self._painter.palette))
         elif not isinstance(result, Decided) or result.rules or not self._seat.tells_of(result.proposal):
             self._painter.draw(lambda width: filter(None, [describe(command, result, width)]))
 
     async def _print_events(self, batch: list[Event]) -> None:
-        self._painter.draw(lambda width: [event_lines(batch, width - 1)])
+        if printed := "".join(event.text for event in batch if isinstance(event, TerminalPrinted)):
+            self._painter.print(Text(visible(printed.removesuffix("\n"))))
+        else:
+            self._painter.draw(lambda width: [event_lines(batch, width - 1)])
         await self._painter.paint()
 
     async def _pick_session(self) -> None:
@@ -166,16 +179,3 @@ class Interpreter:
         ]
         if chosen := await self._person.choose("Which session?", choices):
             await self.perform(UseSession(session=chosen))
-
-    async def _diff(self) -> None:
-        self._painter.draw(await diff_drawing(self._backend, self._seat.session, self._painter.palette))
-
-    async def _shell(self, command: str) -> None:
-        folder = self._seat.session.workspace if self._seat.session else self._backend.caller.cwd
-        argv = [os.environ.get("SHELL") or "/bin/sh", *(["-c", command] if command.strip() else [])]
-        await self._painter.paint()
-        async with self._person.terminal():
-            status = await programs.run(argv, {}, folder, stdin=self._person.is_there)
-        if status:
-            how = f"exit {status}" if status > 0 else f"signal {-status}"
-            raise ForedeckError(Code.IO_FAILURE, f"The command ended with {how}.")

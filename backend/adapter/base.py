@@ -2,6 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Self
 
@@ -45,13 +46,13 @@ class Backend(ABC):
                 return await self._at_store(command, on_events)
             from ..handlers import here
 
-            return await here.handle(command, self.folders, self._identified(command))
+            return await here.handle(command, self.folders, await self._identified(command))
         except BrokenPipeError:
             raise
         except OSError as error:
             raise ForedeckError.of(error) from error
 
-    def _identified(self, command: AnyCommand) -> Caller:
+    async def _identified(self, command: AnyCommand) -> Caller:
         """The caller, for a command that the daemon never sees: an agent must not get round it by that route."""
         if command.spec.agents or self.caller.is_agent:
             return self.caller
@@ -59,7 +60,16 @@ class Backend(ABC):
         from ..daemon.start import is_listening, recorded_pid
 
         daemon = recorded_pid(self.folders) if is_listening(self.folders) else None
-        return replace(self.caller, descends_from_agent=runs_for_agent(os.getpid(), daemon, self.folders))
+        is_agent = runs_for_agent(os.getpid(), daemon, self.folders)
+        if is_agent and daemon:  # Only the daemon knows which of its children are a person's terminals.
+            from ..commands.daemon import InspectDaemon
+            from ..daemon.client import DaemonClient
+
+            with suppress(ForedeckError):
+                async with DaemonClient(self.folders, self.caller, replace_outdated=False) as client:
+                    status = await client.send(InspectDaemon(), None, start_it=False)
+                is_agent = runs_for_agent(os.getpid(), daemon, self.folders, status.terminal_pids)
+        return replace(self.caller, descends_from_agent=is_agent)
 
     @abstractmethod
     async def _at_store(self, command: AnyCommand, on_events: OnEvents | None) -> Any: ...

@@ -34,7 +34,7 @@ class LocalBackend(Backend):
     async def _at_store(self, command: AnyCommand, on_events: OnEvents | None) -> Any:
         async with self._opening:
             self._host = self._host or await self._open()
-        return await self._host.handle(command, self._identified(command), on_events)
+        return await self._host.handle(command, await self._identified(command), on_events)
 
     async def _open(self) -> "Host":
         from ..host import open_host

@@ -14,8 +14,8 @@ from .base import Command, Done, Flag, Spec
 
 _TOKEN = "^[!-~]{16,}$"
 
-ForceFlag = Annotated[bool, Flag("End the turns that are running.")]
-WhenIdleFlag = Annotated[bool, Flag("Wait until no turn is running.")]
+ForceFlag = Annotated[bool, Flag("End the turns, terminals and forwards that are running.")]
+WhenIdleFlag = Annotated[bool, Flag("Wait until no turn, terminal or forward is running.")]
 
 
 class DaemonStatus(Model):
@@ -27,7 +27,8 @@ class DaemonStatus(Model):
     outdated: bool = Field(default=False, description="Foredeck has been upgraded since this daemon started.")
     started_at: datetime | None = None
     agents: int = 0
-    busy: list[str] = Field(default=[], description="Sessions that would lose something if it stopped.")
+    busy: list[str] = Field(default=[], description="Sessions, terminals and forwards that a stop would cut short.")
+    terminal_pids: list[int] = Field(default=[], description="The programs of the terminals that are running.")
     tcp: str | None = Field(default=None, description="The address on which it also serves HTTP, if it was asked to.")
     token_file: str | None = None
 
@@ -91,7 +92,8 @@ class StartDaemon(Command[DaemonStatus], Transport):
 class StopDaemon(Command[DaemonStatus]):
     """Stop the daemon and its agents.
 
-    Sessions are kept, and resume at their next prompt. While a turn is running it refuses, unless told what to do.
+    Sessions are kept, and resume at their next prompt. While a turn, a terminal or a forward is running it refuses,
+    unless told what to do.
     """
 
     spec = Spec("daemon stop", ("daemon stop", "daemon stop --force"), writes=True, runs="caller")

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 
 from ..build import build_id
 from ..commands.daemon import DaemonStatus
+from ..forwards.registry import Forwards
 from ..model.base import now
 from ..sessions.registry import Sessions
 from ..sessions.surroundings import Surroundings
+from ..terminals.registry import Terminals
 from .runtime_files import TOKEN
 from .start import log_path
 
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Lifetime:
-    def __init__(self, around: Surroundings, sessions: Sessions) -> None:
+    def __init__(self, around: Surroundings, sessions: Sessions, terminals: Terminals, forwards: Forwards) -> None:
         self.build = build_id()
         self.leaving = asyncio.Event()
         self.tcp: TcpListener | None = None
@@ -28,6 +30,8 @@ class Lifetime:
         self.supervised = False
         self._around = around
         self._sessions = sessions
+        self._terminals = terminals
+        self._forwards = forwards
         self._started_at = now()
         self._calls = 0
         self._used_at = time.monotonic()
@@ -52,7 +56,9 @@ class Lifetime:
             outdated=self.build != build_id(),
             started_at=self._started_at,
             agents=len(self._sessions.active()),
-            busy=[session.record.label for session in self._sessions.by_id.values() if session.is_needed],
+            busy=[session.record.label for session in self._sessions.by_id.values() if session.is_needed]
+            + self._open(),
+            terminal_pids=self._around.children.terminal_pids,
             tcp=tcp,
             token_file=tcp and folders.daemon_file(TOKEN),
         )
@@ -63,18 +69,22 @@ class Lifetime:
 
         So is a service manager, and so is a TCP listener, whose clients could not start another daemon.
         """
-        if self.supervised or (self.tcp and self.tcp.address):
+        if self.supervised or (self.tcp and self.tcp.address) or self._open():
             return False
         return all(session.can_sleep and not session.queue for session in self._sessions.by_id.values())
 
     async def until_idle(self) -> None:
-        while busy := next((session for session in self._sessions.by_id.values() if session.is_needed), None):
-            await busy.journal.changed.wait()
+        while (busy := [s.journal.changed for s in self._sessions.by_id.values() if s.is_needed]) or self._open():
+            await self._terminals.changed.wait(self._forwards.changed, *busy)
+
+    def _open(self) -> list[str]:
+        terminals = [f"terminal {terminal.name or terminal.id}" for terminal in self._terminals.running()]
+        return terminals + [f"port-forward {port}" for port in self._forwards.by_port]
 
     def leave_if_unused(self) -> None:
         if self.tcp and not self._calls and not os.path.exists(self._around.folders.socket) and self.is_replaceable:
             self.leaving.set()  # No one can reach it any more, and it holds the lock that its successor needs.
-        elif self._calls or self._sessions.active():
+        elif self._calls or self._sessions.active() or self._open():
             self._used_at = time.monotonic()
         elif (
             time.monotonic() - self._used_at > self._around.settings.current().idle_daemon_seconds

@@ -4,6 +4,7 @@ import os
 import socket
 import struct
 import sys
+from collections.abc import Container
 from contextlib import suppress
 
 import psutil
@@ -24,27 +25,31 @@ def unix_peer(connection: socket.socket) -> int:
 
 
 def tcp_peer(client: Address, server: Address) -> int | None:
-    """TCP does not say, so this looks through processes for the one that holds the client's end. It blocks."""
+    """TCP does not say, so this looks through processes for the one that holds the client's end. It blocks.
+
+    A daemon holds one only as a port forward, behind which anyone could be.
+    """
     for pid in reversed(psutil.pids()):  # A client is usually among the youngest.
         with suppress(psutil.Error, OSError):
-            if any(
-                held.laddr == client and held.raddr == server for held in psutil.Process(pid).net_connections("tcp")
-            ):
-                return pid
+            process = psutil.Process(pid)
+            if any(held.laddr == client and held.raddr == server for held in process.net_connections("tcp")):
+                return None if pid == os.getpid() or DAEMON_MODULE in process.cmdline() else pid
     return None
 
 
-def runs_for_agent(pid: int | None, daemon: int | None, folders: Folders) -> bool:
+def runs_for_agent(pid: int | None, daemon: int | None, folders: Folders, terminals: Container[int] = ()) -> bool:
     """A process that is unknown, or can no longer be examined, does: the answer guards what agents may do.
 
     So does one under any other host of the same settings and rules, or an agent could reach them with --data-dir.
+    Under the daemon, only the line of a person's terminal does not: `terminals` are the pids that head those lines.
+    An orphan falls to the daemon itself, never to a terminal, so no agent's process can join one.
     """
     if pid is None:
         return True
     try:
         while pid > 1:
-            pid = psutil.Process(pid).ppid()
-            if pid == daemon or _hosts_agents(pid, folders):
+            child, pid = pid, psutil.Process(pid).ppid()
+            if child not in terminals if pid == daemon else _hosts_agents(pid, folders):
                 return True
     except psutil.Error:
         return True

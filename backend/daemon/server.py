@@ -20,6 +20,7 @@ from ..commands import envelope
 from ..commands.base import AnyCommand, build
 from ..commands.daemon import DaemonStatus, ListenOnTcp
 from ..commands.table import COMMANDS
+from ..commands.terminals import WatchTerminals
 from ..commands.watch import FollowEvents
 from ..errors import Code, ForedeckError
 from ..folders import Folders
@@ -81,7 +82,7 @@ class Daemon:
                 logger.info("Daemon %s is serving", os.getpid())
                 await lifetime.leaving.wait()
                 runtime_files.remove(self.folders.socket)
-                await host.services.sessions.stop_all()
+                await asyncio.gather(host.services.sessions.stop_all(), host.services.terminals.close_all())
                 await host.services.around.log.flush()
                 self.closed.set()
 
@@ -100,7 +101,8 @@ class Daemon:
             body = _body(await exchange.body())
         except ForedeckError as error:
             return await exchange.refuse(400, error)
-        is_agent = runs_for_agent(peer, os.getpid(), self.folders)
+        terminals = self.host.services.around.children.terminal_pids if isinstance(self.host, Host) else ()
+        is_agent = runs_for_agent(peer, os.getpid(), self.folders, terminals)
         caller = Caller(body.get("cwd", "/"), body.get("env", self._env), is_agent)
         if isinstance(self.host, ForedeckError):
             await exchange.begin(200)
@@ -143,7 +145,8 @@ class _ServedBackend(Backend):
         try:
             await asyncio.wait((handling, closed), return_when=asyncio.FIRST_COMPLETED)
             if not handling.done():  # A turn that has just ended still gives its result. A follower never would.
-                await asyncio.wait([handling], timeout=0.1 if isinstance(command, FollowEvents) else _LAST_WORD_SECONDS)
+                is_follower = isinstance(command, FollowEvents | WatchTerminals)
+                await asyncio.wait([handling], timeout=0.1 if is_follower else _LAST_WORD_SECONDS)
             if not handling.done():
                 raise ForedeckError(Code.DAEMON_UNAVAILABLE, "The daemon was stopped.", stopped=True)
             return handling.result()

@@ -11,6 +11,7 @@ from ..commands.base import is_text
 from ..config.context import ContextFile
 from ..daemon.lifetime import Lifetime
 from ..errors import Code, ForedeckError
+from ..forwards.registry import Forwards
 from ..model.context import Context
 from ..model.events import OnEvents
 from ..processes.environment import environment_for
@@ -20,6 +21,7 @@ from ..sessions.live import LiveSession
 from ..sessions.registry import Sessions
 from ..sessions.surroundings import Surroundings
 from ..store.search import SearchIndex
+from ..terminals.registry import Terminals
 from .registry import Handlers
 
 T = TypeVar("T")
@@ -33,6 +35,8 @@ class Services:
     attention: Attention
     lifetime: Lifetime
     search: SearchIndex
+    terminals: Terminals
+    forwards: Forwards
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,10 @@ async def _values(request: Complete, call: Call) -> list[tuple[str, str]]:
             return [(str(id), waiting.proposal.title) for id, waiting in call.around.inbox.waiting.items()]
         case "rule":
             return [(r.id, f"{r.effect} {r.command or r.path or r.tool or r.kind}") for r in call.around.rules.all()]
+        case "terminal" if not call.caller.is_agent:
+            return [(t.name or t.id, f"{t.state} · {t.command}") for t in call.services.terminals.records()]
+        case "forward" if not call.caller.is_agent:
+            return [(str(port), f"to {relay.remote_port}") for port, relay in call.services.forwards.by_port.items()]
         case "setting":
             return [(name, field.description or "") for name, field in Settings.model_fields.items()]
         case _:

@@ -49,7 +49,7 @@ async def retire(request: RetireDaemon, call: Call) -> DaemonStatus:
     if request.when_idle:
         await lifetime.until_idle()
     if (busy := lifetime.status().busy) and not request.force:
-        message = f"Still busy: {', '.join(busy)}. Add --when-idle to wait, or --force to end their turns."
+        message = f"Still busy: {', '.join(busy)}. Add --when-idle to wait, or --force to end them."
         raise ForedeckError(
             Code.DAEMON_BUSY, message, sessions=busy, suggested_command="foredeck daemon stop --when-idle"
         )

@@ -10,6 +10,7 @@ from .base import Model
 from .blocks import Level, PlanEntry, ToolCall
 from .proposals import Proposal
 from .sessions import AgentCommand, Option, QueuedPrompt, Session, TurnSummary
+from .terminals import Screen, Terminal
 
 
 class _Event(Model):
@@ -111,6 +112,25 @@ class TurnEnded(BlockEvent):
     summary: TurnSummary
 
 
+class TerminalsChanged(_Event):
+    """This and the next two go only to a terminal's watchers. They are never logged, and have no number."""
+
+    type: Literal["terminals_changed"] = "terminals_changed"
+    terminals: list[Terminal]
+
+
+class ScreenChanged(_Event):
+    type: Literal["screen_changed"] = "screen_changed"
+    terminal: str
+    screen: Screen
+
+
+class TerminalPrinted(_Event):
+    type: Literal["terminal_printed"] = "terminal_printed"
+    terminal: str
+    text: str
+
+
 Event = Annotated[
     SessionUpdated
     | SessionDeleted
@@ -126,7 +146,10 @@ Event = Annotated[
     | PlanUpdated
     | ProposalChanged
     | Notice
-    | TurnEnded,
+    | TurnEnded
+    | TerminalsChanged
+    | ScreenChanged
+    | TerminalPrinted,
     Field(discriminator="type"),
 ]
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 import psutil
 
 from ..caller import AGENT_MARK
+from .scrub import TERMINAL_MARK
 
 Identity = tuple[int, float]
 """A pid and its start time: a pid alone may by now be someone else's."""
@@ -52,7 +53,8 @@ def marked(mark: str) -> set[Identity]:
     found: set[Identity] = set()
     for pid in psutil.pids():
         with suppress(psutil.Error):
-            if (process := psutil.Process(pid)).environ().get(AGENT_MARK) == mark:
+            env = (process := psutil.Process(pid)).environ()
+            if mark in (env.get(AGENT_MARK), env.get(TERMINAL_MARK)):
                 found.add((pid, process.create_time()))
     return found
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 
+TERMINAL_MARK = "FOREDECK_TERMINAL"
+"""Set for every process in a person's terminal, to find it by after a crash. Anyone can set it, so it grants nothing."""
+
 _BASIC = {"HOME", "USER", "LOGNAME", "SHELL", "PATH", "LANG", "TZ", "TMPDIR", "LD_LIBRARY_PATH"}
 _DESKTOP = {"DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "SSH_AUTH_SOCK"}
 
@@ -14,6 +17,7 @@ _NESTING = {
     "CODEX_SANDBOX_NETWORK_DISABLED",
     "CODEX_THREAD_ID",
     "FOREDECK_SELECTORS",
+    TERMINAL_MARK,
     "GEMINI_CLI",
     "OPENCODE",
     "QWEN_CODE",

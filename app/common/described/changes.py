@@ -41,10 +41,16 @@ def file_heading(file: ChangedFile) -> Text:
     return Text.assemble((one_line(file.path), "bold"), counts, ("".join(f" · {n}" for n in notes if n), "dim"))
 
 
+def turn_heading(turn: TurnChanges) -> Text:
+    return Text.assemble((f"Turn {turn.id}", "bold"), (f" · {one_line(turn.prompt)}", "dim"))
+
+
+def uncovered(turn: TurnChanges) -> Text | None:
+    return Text(f"Not covered: {one_line(', '.join(turn.not_covered))}", "dim") if turn.not_covered else None
+
+
 def _turn(turn: TurnChanges) -> list[Text | None]:
-    heading = Text.assemble((f"Turn {turn.id}", "bold"), (f" · {one_line(turn.prompt)}", "dim"))
-    uncovered = Text(f"Not covered: {one_line(', '.join(turn.not_covered))}", "dim") if turn.not_covered else None
-    return [heading, *(line for file in turn.files for line in _file(file)), uncovered]
+    return [turn_heading(turn), *(line for file in turn.files for line in _file(file)), uncovered(turn)]
 
 
 def _file(file: ChangedFile) -> list[Text]:

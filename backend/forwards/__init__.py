@@ -1,0 +1,1 @@
+"""TCP relays between loopback ports."""
