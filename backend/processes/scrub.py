@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 TERMINAL_MARK = "FOREDECK_TERMINAL"
-"""Set for every process in a person's terminal, to find it by after a crash. Anyone can set it, so it grants nothing."""
+"""Set for every process in a person's terminal, to find it by after a crash. Anyone can set it: it grants nothing."""
 
 _BASIC = {"HOME", "USER", "LOGNAME", "SHELL", "PATH", "LANG", "TZ", "TMPDIR", "LD_LIBRARY_PATH"}
 _DESKTOP = {"DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "SSH_AUTH_SOCK"}

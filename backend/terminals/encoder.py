@@ -11,7 +11,10 @@ _NAMED = {
     **{name: name.upper() for name in ("enter", "tab", "escape", "backspace", "delete", "insert", "home", "end")},
     **{name: f"ARROW_{name.upper()}" for name in ("up", "down", "left", "right")},
     **{f"f{number}": f"F{number}" for number in range(1, 26)},
-    **{"pageup": "PAGE_UP", "pagedown": "PAGE_DOWN", "esc": "ESCAPE", "return": "ENTER"},
+    "pageup": "PAGE_UP",
+    "pagedown": "PAGE_DOWN",
+    "esc": "ESCAPE",
+    "return": "ENTER",
 }
 _BUTTONS = ("UNKNOWN", "LEFT", "MIDDLE", "RIGHT", "FOUR", "FIVE", "SIX", "SEVEN")
 _CELL = 10
