@@ -150,3 +150,17 @@ ProposalCard(palette).show(None)
 print(sorted({"pydantic", "markdown_it", "pygments", "rapidfuzz"} & set(sys.modules)))
 """
     assert subprocess.run([sys.executable, "-I", "-c", script], capture_output=True, text=True).stdout == "[]\n"
+
+
+async def test_a_followed_transcript_forgets_its_oldest_blocks_and_a_held_one_does_not():
+    async with reading(notes(2100)) as (app, pilot):
+        app.view.open_at(30, "NOTE 30")
+        app.say("more", 2100)
+        await pilot.pause()
+        assert ("note 30." in app.text, app.transcript.start) == (True, 0)
+        await pilot.press("escape", "end")
+        app.say(" still", 2100)
+        await pilot.pause()
+        assert ("more still" in app.text, app.transcript.start) == (True, 1101)
+        app.transcript.prepend(app.all[:50])
+        assert app.transcript.start == 1101
