@@ -114,3 +114,11 @@ def test_a_file_that_appears_meanwhile_is_not_replaced(tmp_path):
         file.write(b"ours")
         (tmp_path / "a").write_text("theirs")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a", "theirs")]
+
+
+async def test_a_file_that_is_committed_though_ignored_is_searched(deck, backend):
+    write(deck.workspace, {".gitignore": "*.log", "a.log": "needle", "b.log": "needle", "c": "needle"})
+    git(deck, deck.workspace, "init")
+    git(deck, deck.workspace, "add", "--force", "a.log")
+    assert await ids(backend, SearchCode(text="needle")) == ["c:1", "a.log:1"]
+    assert (await backend.call(SearchCode(text="needle", limit=1))).more
