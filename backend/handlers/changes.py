@@ -130,7 +130,7 @@ async def _describe(
     files = await asyncio.to_thread(lambda: [file(move) for move in moves])
     verbs = {"added": "restore", "deleted": "delete", "modified": "change"}
     deeds = _some([f"{verbs[file.status]} {file.path}" for file in files]) or "change nothing"
-    sentences = [f"To {action} turn {step.turn} will {deeds}."]
+    sentences = [f"{action.capitalize()}ing turn {step.turn} will {deeds}."]
     if unnamed := [file.path for file in files if not file.named]:
         sentences.append(f"No tool call named {_some(unnamed)}: that may be a command's work, or your own.")
     for session_id in dict.fromkeys(filter(None, doubts.values())):

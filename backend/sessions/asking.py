@@ -38,7 +38,7 @@ class Asking:
         proposal = self._gate.draft(
             subject,
             kind="choice" if options.is_question(offered) else "permission",
-            title=_title(tracked),
+            title=headline(call.title, 200),
             tool_call_id=call.id,
             detail=detail,
             options=offered,
@@ -90,14 +90,6 @@ class Asking:
             told = (wire.dig(tracked.raw_input, key) for key in ("cwd", "workdir", "directory"))
             cwd = os.path.realpath(os.path.join(workspace, next((d for d in told if d and isinstance(d, str)), ".")))
         return Action.on(call.kind, tracked.paths, workspace, command=command, cwd=cwd, tool=call.name or call.title)
-
-
-def _title(tracked: Tracked) -> str:
-    """Agents title an edit "Edit files", or by a bare path."""
-    call = tracked.call
-    if call.kind == "edit" and len(call.paths) == 1:
-        return f"Edit {call.paths[0]}"
-    return headline(call.title, 200)
 
 
 def _detail(tracked: Tracked, update: wire.ToolCallUpdate) -> str:

@@ -60,6 +60,7 @@ class ToolCalls:
         changes["command"] = _command(tracked.raw_input) or tracked.call.command
         if isinstance(code := _exit_code(update), int):
             changes["exit_code"] = code
+        changes["title"] = _title(tracked.call.model_copy(update=changes))
         self.change(tracked, **changes)
         self._read_output(tracked, update)
         if tracked.call.status in _FINISHED and not was_finished:
@@ -135,6 +136,18 @@ class ToolCalls:
             for path in [diff.path for diff in tracked.call.diffs] or tracked.call.paths:
                 self._journal.file_changed(path)
         tracked.edits, tracked.raw_input = [], None
+
+
+def _title(call: ToolCall) -> str:
+    """Agents title the edit of a file "Editing files", or give a bare path for an edit and a read alike."""
+    if call.command is None and len(call.paths) == 1:
+        if call.kind == "edit":
+            return f"Edit {call.paths[0]}"
+        if call.kind == "read" and call.title.strip("'").endswith(call.paths[0]):
+            return f"Read {call.paths[0]}"
+    if call.kind == "edit" and call.paths and call.title == f"Edit {call.paths[0]}":
+        return f"Edit {len(call.paths)} files"  # It named one at first.
+    return call.title
 
 
 def _paths_in(raw_input: Any, depth: int = 3) -> Iterator[str]:

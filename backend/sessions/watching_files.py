@@ -1,5 +1,6 @@
 """A session's checkpoints: one around each turn, and a warning when another session changes the same file."""
 
+import asyncio
 from collections.abc import Callable
 
 from ..checkpoints import steps
@@ -11,6 +12,7 @@ from .journal import Journal
 from .turn import Turn
 
 _MOST_LISTED = 1000
+_NOTICEABLE_SECONDS = 4
 _RECENT_SECONDS = 86400
 
 
@@ -25,12 +27,16 @@ class FileWatch:
 
     async def before(self, turn: Turn) -> None:
         record = self._journal.record
+        news = "Taking a snapshot of the workspace, so that this turn can be undone."
+        slow = asyncio.get_running_loop().call_later(_NOTICEABLE_SECONDS, self._journal.notice, "info", news)
         try:
             await self._checkpoints.begin(
                 record.id, record.workspace, turn.number, headline(turn.text), turn.files.keys
             )
         except (ForedeckError, OSError) as error:
             self._say_uncovered(error)
+        finally:
+            slow.cancel()
 
     async def after(self, turn: Turn) -> None:
         try:
