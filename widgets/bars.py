@@ -17,6 +17,8 @@ from ..backend.model.safe_text import one_line
 from ..themes.palette import Palette
 from .rows import spread, strip_of
 
+_ROOM_FOR_NAME = 98
+
 
 class Hint(NamedTuple):
     """A key, and what it does. A click on it presses the key."""
@@ -24,6 +26,14 @@ class Hint(NamedTuple):
     key: str
     label: str
     tone: str = "quiet"
+    action: str = ""
+    """What a click asks for in place of the key, which something else may be taking."""
+
+
+class Fact(NamedTuple):
+    figure: str
+    word: str
+    tone: str
 
 
 def key_name(key: str) -> str:
@@ -38,6 +48,7 @@ class Bar(Widget):
     @dataclass
     class Pressed(Message):
         key: str
+        action: str
 
     def __init__(self, palette: Palette, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -51,8 +62,8 @@ class Bar(Widget):
         return strip_of(self.line(self.size.width), self)
 
     def on_click(self, event: events.Click) -> None:
-        if key := event.style.meta.get("key"):
-            self.post_message(self.Pressed(key))
+        if pressed := event.style.meta.get("pressed"):
+            self.post_message(self.Pressed(*pressed))
 
     def _repaint_for(self, *shown: object) -> None:
         if shown != self._shown:
@@ -60,26 +71,36 @@ class Bar(Widget):
             self.refresh()
 
     def _hint(self, hint: Hint, style: str = "") -> Text:
-        text = Text.assemble(key_name(hint.key), " ", (one_line(hint.label), style or self.palette.style(hint.tone)))
-        text.stylize(Style(meta={"key": hint.key}))
+        text = Text.assemble(
+            hint.key and f"{key_name(hint.key)} ", (one_line(hint.label), style or self.palette.style(hint.tone))
+        )
+        text.stylize(Style(meta={"pressed": (hint.key, hint.action)}))
         return text
 
 
 class TopBar(Bar):
     _tabs: Sequence[Hint] = ()
     _active = 0
-    _facts: Sequence[tuple[str, str]] = ()
+    _facts: Sequence[Fact] = ()
 
-    def show(self, tabs: Sequence[Hint], active: int, facts: Sequence[tuple[str, str]]) -> None:
-        """`facts` are texts with their tones. The last ones go when there is no room."""
+    def show(self, tabs: Sequence[Hint], active: int, facts: Sequence[Fact]) -> None:
+        """When there is no room the facts lose their words, from the last on, and then the last ones go."""
         self._tabs, self._active, self._facts = tabs, active, facts
         self._repaint_for(tabs, active, facts)
 
     def line(self, width: int) -> Text:
-        left = Text.assemble(("foredeck", f"bold {self.palette.style('accent')}"))
-        for place, tab in enumerate(self._tabs):
-            left += Text("   ") + self._hint(tab, "bold underline" * (place == self._active))
-        facts = [Text(one_line(text), self.palette.style(tone)) for text, tone in self._facts]
+        parts = [self._hint(tab, "bold underline" * (place == self._active)) for place, tab in enumerate(self._tabs)]
+        if (is_wide := width >= _ROOM_FOR_NAME) or not parts:
+            parts.insert(0, Text.assemble(("foredeck", f"bold {self.palette.style('accent')}")))
+        left = Text("   " if is_wide else "  ").join(parts)
+        facts: list[Text] = []
+        for worded in range(len(self._facts), -1, -1):
+            facts = [
+                Text(one_line(f"{figure} {word}" if place < worded else figure), self.palette.style(tone))
+                for place, (figure, word, tone) in enumerate(self._facts)
+            ]
+            if left.cell_len + sum(fact.cell_len + 2 for fact in facts) <= width:
+                break
         while facts and left.cell_len + sum(fact.cell_len + 2 for fact in facts) > width:
             facts.pop()
         return spread(left, Text("  ").join(facts), width)

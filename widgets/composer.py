@@ -66,7 +66,7 @@ class Composer(TextArea):
         return 0 < self._recalled <= len(self.past) and self.text == self.past[-self._recalled]
 
     def address(self, name: str) -> None:
-        self.placeholder = Content(f"Message {one_line(name)}".strip() + "    / commands   @ files")
+        self.placeholder = Content(f"Message {one_line(name)}".strip() + "    / commands   @ files   ! shell")
 
     def load(self, text: str) -> None:
         """Another text altogether, with no undo back to this one."""
@@ -78,6 +78,11 @@ class Composer(TextArea):
     def rewrite(self, text: str) -> None:
         self.history.checkpoint()
         self.move_cursor(self.replace(_drawable(text), (0, 0), self.document.end).end_location)
+
+    def add(self, text: str) -> None:
+        """After what is there: on a line of its own if it has several, and otherwise after a space."""
+        gap = "" if not self.text[-1:].strip() else "\n" if "\n" in text else " "
+        self.rewrite(self.text + gap + text)
 
     def keep(self, text: str) -> None:
         """Put back a text that could not be sent, ahead of whatever has been typed since."""
@@ -92,7 +97,7 @@ class Composer(TextArea):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "copy":
             return bool(self.selected_text)
-        if action == "select_line":  # Its key, f6, is for moving between panes.
+        if action in ("select_line", "select_all"):  # Their keys, f6 and f7, are for moving about.
             return False
         return bool(self.menu.offered) or action not in ("complete", "close_menu")
 

@@ -21,6 +21,7 @@ from .leaving import leave
 from .navigation import Navigation
 from .palette import OWN_SLASHES, open_palette, run_slash
 from .status import Status
+from .tabs import SESSIONS, TABS
 from .window import Window
 from .writing import Writing
 
@@ -32,9 +33,8 @@ class Assembly:
         self.writing = Writing(desk, partial(run_slash, desk), OWN_SLASHES)
         self.moves: dict[str, Callable[[], None]] = {
             "next_waiting": go.next_waiting,
-            "sessions_tab": go.sessions_tab,
-            "inbox_tab": go.inbox_tab,
-            "next_tab": go.next_tab,
+            **{f"{name}_tab": partial(desk.tabs.show, name) for name in (SESSIONS, *TABS)},
+            "next_tab": desk.tabs.next,
             "session_list": go.session_list,
             "filter": partial(go.session_list, to_filter=True),
             "next_session": partial(go.step, 1),
@@ -51,6 +51,7 @@ class Assembly:
             "fork": partial(self._then_write, creating.fork),
             "import": partial(self._then_write, creating.import_session),
             "palette": partial(open_palette, desk),
+            "search": self._search,
             "editor": self.writing.use_editor,
             "interrupt": self.writing.interrupt,
             "remedy": partial(managing.remedy, desk),
@@ -79,6 +80,7 @@ class Assembly:
                         running.create_task(work())
                     frame.watch(frame, "focused", desk.changed)
                     frame.watch(desk.window, "app_focus", desk.changed)
+                    frame.is_taken = lambda: bool((tab := desk.tabs.current) and tab.takes_all_keys)
                     frame.serve_with(self._serve)
                     await self._open()
                 desk.changed()
@@ -98,6 +100,11 @@ class Assembly:
     async def _welcome(self) -> None:
         self.navigation.stage.panes[0].welcome = await creating.welcome(self.desk)
         self.desk.changed()
+
+    async def _search(self) -> None:
+        from .search import search_sessions
+
+        await search_sessions(self.desk)
 
     async def _then_write(self, flow: Callable[[Desk], Awaitable[None]]) -> None:
         before = self.desk.place.session

@@ -18,6 +18,7 @@ from ..common.remedies import call_asking
 from ..common.slash import Place
 from .dialogs import Dialogs
 from .keymap import Keymap
+from .tabs import Tabs
 from .window import Window
 
 _FRAME_SECONDS = 1 / 15
@@ -33,6 +34,7 @@ class Desk:
         self.settings = SettingsFile(backend.folders)
         self.keymap = Keymap(backend.folders.config)
         self.dialogs = Dialogs(window, self.changed)
+        self.tabs = Tabs(self)
         self.sides: list[str | None] = [None]
         """The session in each pane, from the left."""
         self.side = 0
@@ -85,6 +87,11 @@ class Desk:
         """A call can return before the event that announces its session."""
         self.sessions.setdefault(session.id, session)
         self.show(session.id)
+
+    def write(self, text: str) -> None:
+        """Add to what is in the composer, and go there."""
+        self.tabs.sessions()
+        self.frame.composer.add(text)
 
     async def call(self, command: Command[R]) -> R:
         return await call_asking(self.backend, command, self.dialogs)

@@ -48,6 +48,8 @@ class Frame(Screen[None]):
         """They hold the places of the panes, so that the composer does not move when those come."""
         self.main = _Conversation(self.outlines[0], self.composer.menu, self.composer, id="main")
         self.sessions_tab = Horizontal(self.outlines[1], self.main, id="sessions")
+        self.is_taken: Callable[[], bool] = lambda: False
+        """Whether a tab wants every key for itself."""
         self._server: Callable[[Message], None] | None = None
         self._early: list[Message] = []
 
@@ -73,8 +75,11 @@ class Frame(Screen[None]):
         self._pass_on(Wanted(action))
 
     def on_bar_pressed(self, message: Bar.Pressed) -> None:
+        if message.action:
+            return self.action_do(message.action)
         app = self.app  # pyright: ignore[reportUnknownMemberType, reportUnknownVariableType]
         app.call_later(app.simulate_key, message.key)  # A key would not bubble past the screen if this sent it.
+        return None
 
     @on(RowList.Chosen, "CompletionMenu")
     def _complete(self) -> None:

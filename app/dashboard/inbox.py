@@ -2,7 +2,7 @@
 
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Vertical
 
 from ...backend.model.events import Event
 from ...backend.model.proposals import Proposal
@@ -11,18 +11,17 @@ from ...widgets.rows import RowList
 from .answering import Answering
 from .desk import Desk
 from .session_pane import SessionPane
+from .tabs import Tab
 
 
-class Inbox(Horizontal):
+class InboxTab(Tab):
     def __init__(self, desk: Desk) -> None:
-        super().__init__()
-        self._desk = desk
+        super().__init__(desk)
         self.list = ProposalList(desk.window.palette)
         self.list.border_title = "Inbox"
         self.pane = SessionPane(desk)
         """What led to the proposal."""
         self.answering = Answering(desk, retreat=self.list)
-        self.display = False
 
     @property
     def proposal(self) -> Proposal | None:
@@ -32,10 +31,10 @@ class Inbox(Horizontal):
         yield from (self.list, Vertical(self.pane, self.answering, id="asked"))
 
     def redraw(self, news: list[Event]) -> None:
-        waiting = self._desk.proposals() if self.display else []
+        waiting = self.desk.proposals() if self.display else []
         pointed = int(self.list.cursor or 0)
         proposal = next((p for p in waiting if p.id >= pointed), waiting[0] if waiting else None)
-        self.list.empty = f"Nothing waits for you. {self._desk.keymap.name('sessions_tab')} shows the sessions."
+        self.list.empty = f"Nothing waits for you. {self.desk.keymap.name('sessions_tab')} shows the sessions."
         self.list.show(waiting)
         self.list.point_at(proposal and str(proposal.id))
         self.set_class(not waiting, "-empty")

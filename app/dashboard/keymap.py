@@ -14,15 +14,24 @@ from ...backend.config.toml_file import TomlFile, plain_key
 from ...backend.errors import Code, ForedeckError
 from ...widgets.bars import Hint, key_name
 from .actions import UNBOUND
+from .tabs import TABS, tab_class
 
 _MODIFIERS = ("alt", "ctrl", "meta", "shift", "super")
 _NAMED = {key.value for key in Keys} | set(KEY_NAME_REPLACEMENTS.values())
 _SPELLINGS = {"esc": "escape", "return": "enter", "del": "delete", "pgup": "pageup", "pgdn": "pagedown"}
 
 
+_Places = Mapping[str, tuple[type[DOMNode], ...]]
+
+
 @cache
 def sections() -> dict[str, list[Binding]]:
-    """Every binding that has an id, by where it works."""
+    """Every binding that has an id, by where it works. This imports every tab."""
+    every = (_first_places(), *(tab_class(name).KEY_SECTIONS for name in TABS))
+    return {place: _own_bindings(nodes) for places in every for place, nodes in places.items()}
+
+
+def _first_places() -> _Places:
     from ...widgets.composer import Composer
     from ...widgets.lists import QueueList
     from ...widgets.proposal_card import ProposalCard
@@ -33,7 +42,7 @@ def sections() -> dict[str, list[Binding]]:
     from .sidebar import Sidebar
     from .window import Window
 
-    places: dict[str, tuple[type[DOMNode], ...]] = {
+    return {
         "Anywhere": (Frame, Window),
         "Composer": (Composer,),
         "Proposal": (ProposalCard,),
@@ -43,18 +52,28 @@ def sections() -> dict[str, list[Binding]]:
         "Queue": (QueueList,),
         "Any list": (RowList,),
     }
-    return {place: [binding for node in nodes for binding in _own_bindings(node)] for place, nodes in places.items()}
 
 
-def _own_bindings(node: type) -> list[Binding]:
-    return [binding for binding in vars(node).get("BINDINGS", ()) if isinstance(binding, Binding) and binding.id]
+def _own_bindings(nodes: tuple[type[DOMNode], ...]) -> list[Binding]:
+    own = (binding for node in nodes for binding in vars(node).get("BINDINGS", ()))
+    return [binding for binding in own if isinstance(binding, Binding) and binding.id]
 
 
 class Keymap:
     def __init__(self, config_dir: str) -> None:
         self.file = TomlFile(os.path.join(config_dir, "keys.toml"), self._interpret)
         self.chosen: Mapping[str, str] = {}
-        self._usual = {str(binding.id): binding.key for bindings in sections().values() for binding in bindings}
+        self._usual: dict[str, str] = {}
+        self._places: set[tuple[type[DOMNode], ...]] = set()
+        self.learn(_first_places())
+
+    def learn(self, places: _Places) -> None:
+        self._places.update(places.values())
+        self._usual |= {str(binding.id): binding.key for nodes in places.values() for binding in _own_bindings(nodes)}
+
+    def learn_all(self) -> None:
+        for name in TABS:
+            self.learn(tab_class(name).KEY_SECTIONS)
 
     def keys(self, id: str) -> list[str]:
         return [key for key in self.chosen.get(id, self._usual[id]).split(",") if not key.startswith(UNBOUND)]
@@ -69,6 +88,8 @@ class Keymap:
     def _interpret(self, data: dict[str, Any]) -> dict[str, str]:
         chosen: dict[str, str] = {}
         for id, value in _flat(data):
+            if id not in self._usual:
+                self.learn_all()
             if id not in self._usual:
                 near = "".join(f" Did you mean {name}?" for name in get_close_matches(id, self._usual, 1))
                 raise self._invalid(f"there is no action {id}.{near}")
@@ -90,7 +111,7 @@ class Keymap:
         return "+".join([*sorted(modifiers), self._key(id, key) if len(key) == 1 else key])
 
     def _check_clashes(self, chosen: Mapping[str, str]) -> None:
-        for bindings in sections().values():
+        for bindings in map(_own_bindings, self._places):
             owners: dict[str, str] = {}
             for id in (str(binding.id) for binding in bindings):
                 for key in chosen.get(id, self._usual[id]).split(","):

@@ -1,12 +1,11 @@
 """Moving about: tabs, panes, and from one session to the next. The focus moves only here, at the person's word."""
 
-from textual.widget import Widget
-
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.events import Event
+from ...widgets.proposal_card import ProposalCard
 from ...widgets.session_list import needs_person
 from .desk import Desk
-from .inbox import Inbox
+from .inbox import InboxTab
 from .sidebar import Sidebar
 from .stage import Stage
 
@@ -15,11 +14,12 @@ class Navigation:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._frame = desk.frame
-        self.sidebar, self.stage, self.inbox = Sidebar(desk), Stage(desk), Inbox(desk)
+        self.sidebar, self.stage = Sidebar(desk), Stage(desk)
+        self.sessions_tab = desk.tabs.sessions
 
     @property
-    def cards(self) -> tuple[Widget, Widget]:
-        return self.stage.answering.card, self.inbox.answering.card
+    def is_on_card(self) -> bool:
+        return isinstance(self._frame.focused, ProposalCard)
 
     async def mount(self) -> None:
         frame = self._frame
@@ -28,37 +28,25 @@ class Navigation:
                 await outline.remove()
             await frame.sessions_tab.mount(self.sidebar, before=0)
             await frame.main.mount(self.stage, before=0)
-            await frame.mount(self.inbox, after=frame.sessions_tab)
             self.redraw([])
 
     def redraw(self, news: list[Event]) -> None:
         self._leave_deleted()
         if focused := self._frame.focused:
             self._frame.sessions_tab.set_class(self.sidebar in focused.ancestors, "-browsing")
-        for part in (self.sidebar, self.stage, self.inbox):
+        for part in (self.sidebar, self.stage, *self._desk.tabs.mounted.values()):
             part.redraw(news)
         if (focused := self._frame.focused) and self._frame.maximized not in (None, *focused.ancestors_with_self):
             self._frame.minimize()
 
-    def sessions_tab(self, focus: Widget | None = None) -> None:
-        self._show_tab(inbox=False)
-        self._frame.set_focus(focus or self._frame.composer)
-
-    def inbox_tab(self) -> None:
-        self._show_tab(inbox=True)
-        self.inbox.enter()
-
-    def next_tab(self) -> None:
-        self.sessions_tab() if self.inbox.display else self.inbox_tab()
-
     def session_list(self, *, to_filter: bool = False) -> None:
-        self._show_tab(inbox=False)
+        self.sessions_tab()
         self.sidebar.enter(to_filter=to_filter)
 
     def step(self, step: int) -> None:
-        if self.inbox.display:
-            return self.inbox.step(step)
-        if self._frame.focused in self.cards:
+        if isinstance(tab := self._desk.tabs.current, InboxTab):
+            return tab.step(step)
+        if self.is_on_card:
             self.sessions_tab()
         return self.sidebar.step(step)
 
@@ -67,10 +55,10 @@ class Navigation:
         desk, answering = self._desk, self.stage.answering
         if desk.dialogs.held:
             return desk.dialogs.release()
-        if self.inbox.display and desk.proposals():
-            return self.inbox.step(int(self._frame.focused in self.cards))
+        if isinstance(tab := desk.tabs.current, InboxTab) and desk.proposals():
+            return tab.step(int(self.is_on_card))
         current = desk.place.session
-        if self.inbox.display or not answering.proposal or self._frame.focused is answering.card:
+        if not answering.proposal or self._frame.focused is answering.card:
             needy = [proposal.session_id for proposal in desk.proposals()]
             needy += [session.id for session in desk.sessions.values() if needs_person(session)]
             order = list(dict.fromkeys(needy + [session.id for session in desk.sessions.values() if session.unread]))
@@ -119,12 +107,8 @@ class Navigation:
         self._desk.window.clear_notifications()
         if focused is sidebar.filter or (focused is sidebar.list and sidebar.filter.value):
             sidebar.clear_filter()
-        else:
+        elif not ((tab := self._desk.tabs.current) and tab.back()):
             self.sessions_tab()
-
-    def _show_tab(self, *, inbox: bool) -> None:
-        self._frame.minimize()
-        self._frame.sessions_tab.display, self.inbox.display = not inbox, inbox
 
     def _leave_deleted(self) -> None:
         desk, keys = self._desk, self.sidebar.list.keys

@@ -79,6 +79,7 @@ async def choose_theme(desk: Desk) -> None:
 
 async def show_help(desk: Desk) -> None:
     page: list[Text | str] = []
+    desk.keymap.learn_all()
     for place, bindings in sections().items():
         keys = ((", ".join(map(key_name, desk.keymap.keys(str(b.id)))), b.tooltip or b.description) for b in bindings)
         rows = [((names.ljust(22), desk.window.palette.style("accent")), about) for names, about in keys if names]

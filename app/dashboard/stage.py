@@ -11,6 +11,7 @@ from ...widgets.bars import Banner
 from ...widgets.drawing.wording import session_badge
 from ...widgets.lists import QueueList
 from ...widgets.rows import RowList
+from ...widgets.transcript.view import TranscriptView
 from .answering import Answering
 from .desk import Desk
 from .managing import REMEDIES
@@ -56,6 +57,15 @@ class Stage(Vertical):
         for session_id in list(desk.feed.transcripts)[:-_KEPT_TRANSCRIPTS]:
             if session_id not in desk.sides and not desk.proposals(session_id):
                 desk.feed.close(session_id)
+
+    async def reveal(self, session_id: str) -> TranscriptView:
+        """Bring a session on show, with its transcript loaded and in focus."""
+        desk = self._desk
+        if session_id not in desk.feed.transcripts:
+            await desk.feed.open(session_id)
+        desk.show(session_id)
+        desk.tabs.sessions(self.pane.view)
+        return self.pane.view
 
     def on_descendant_focus(self) -> None:
         for pane in self.panes:

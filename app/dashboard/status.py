@@ -4,11 +4,12 @@ from collections import Counter
 
 from ...backend.model.events import Event
 from ...backend.model.views import by_urgency
-from ...widgets.bars import Hint
+from ...widgets.bars import Fact, Hint
 from ...widgets.drawing.wording import money, session_badge
 from .desk import Desk
 from .managing import is_in_turn
 from .navigation import Navigation
+from .tabs import SESSIONS, TABS
 
 
 class Status:
@@ -20,15 +21,21 @@ class Status:
     def redraw(self, news: list[Event]) -> None:
         desk, frame, hint = self._desk, self._desk.frame, self._desk.keymap.hint
         waiting = len(desk.proposals())
-        tabs = (hint("sessions_tab", "Sessions"), hint("inbox_tab", f"Inbox {waiting}" if waiting else "Inbox"))
+        names = (SESSIONS, *TABS)
+        numbers = {name: tab.count for name, tab in desk.tabs.mounted.items()} | {"inbox": waiting}
+        tabs = [
+            Hint(next(iter(desk.keymap.keys(id)), ""), f"{name.title()} {numbers.get(name) or ''}".strip(), action=id)
+            for name in names
+            if (id := f"{name}_tab")
+        ]
         lively = (session for session in desk.sessions.values() if session_badge(session).tone != "quiet")
         counts = [
-            (f"{badge.mark} {count} {badge.word.replace('needs', 'need') if count > 1 else badge.word}", badge.tone)
+            Fact(f"{badge.mark} {count}", badge.word.replace("needs", "need") if count > 1 else badge.word, badge.tone)
             for badge, count in Counter(map(session_badge, sorted(lively, key=by_urgency))).items()
         ]
         spent = " + ".join(money(cost, currency) for currency, cost in desk.feed.overview.spent_today.items() if cost)
-        facts = counts + [(f"{spent} today", "quiet")] * bool(spent)
-        frame.top_bar.show([tab for tab in tabs if tab], int(not frame.sessions_tab.display), facts)
+        facts = counts + [Fact(spent, "today", "quiet")] * bool(spent)
+        frame.top_bar.show(tabs, names.index(desk.tabs.name), facts)
         if desk.lost and desk.lost.details.get("stopped"):
             frame.alarm.show("✗ The daemon has been stopped. Nothing is lost.", "bad", hint("remedy", "start it"))
         elif desk.lost:
@@ -44,10 +51,15 @@ class Status:
         busy, steers = bool(session and is_in_turn(session)), bool(session and session.can_steer)
         focused, navigation = frame.focused, self._navigation
         state = (focused, waiting, busy, steers, len(desk.sides), frame.maximized, frame.size, desk.keymap.chosen)
-        if state == self._hinted_for:
-            return
+        of_tab = tab.hints() if (tab := desk.tabs.current) else None
+        if (state := (*state, of_tab, frame.is_taken())) == self._hinted_for:
+            return None
         self._hinted_for = state
-        if focused is frame.composer:
+        if frame.is_taken():
+            return frame.key_bar.show([each for each in of_tab or () if each])
+        if of_tab is not None:
+            own = list(of_tab)
+        elif focused is frame.composer:
             own = [
                 hint("interrupt", "cancel") if busy else None,
                 hint("composer.steer", "steer") if busy and steers else None,
@@ -59,7 +71,7 @@ class Status:
         else:
             active = (each for each in frame.active_bindings.values() if each.node is focused and each.binding.show)
             shown = {each.binding.id: each.binding.description.lower() for each in active if each.binding.id}
-            own = [] if focused in navigation.cards else [hint(id, label) for id, label in shown.items()]
+            own = [] if navigation.is_on_card else [hint(id, label) for id, label in shown.items()]
             own.append(hint("back", "back"))
         hints: list[Hint | None] = [
             hint("next_waiting", f"{waiting} waiting", "attention") if waiting else None,
@@ -74,4 +86,4 @@ class Status:
             hint("quit", "quit"),
             hint("help", "help"),
         ]
-        frame.key_bar.show([each for each in hints if each])
+        return frame.key_bar.show([each for each in hints if each])

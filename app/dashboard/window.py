@@ -51,6 +51,9 @@ class Window(App[None], inherit_bindings=False):
     def on_ready(self) -> None:
         self._serving = self.run_worker(self._load())
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (action == "leave" and self.screen is self.frame and self.frame.is_taken())
+
     def action_leave(self) -> None:
         if self.frame.is_served:
             self.frame.action_do("quit")

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from ...backend.commands.sessions import CreateSession
 from ...backend.commands.turns import CancelTurn, PromptSession
@@ -19,7 +20,14 @@ from .desk import Desk
 from .drafts import Drafts
 from .managing import is_in_turn
 
+if TYPE_CHECKING:
+    from .terminals import TerminalsTab
+
 _SAVE_SECONDS = 1
+
+
+def _is_shell(text: str) -> bool:
+    return text.startswith("!")
 
 
 class Writing:
@@ -134,7 +142,7 @@ class Writing:
         async with self.in_order:
             place = place if place.session else desk.place
             session_id = place.session or ""
-            if not (is_command := slash.is_slash(text)):
+            if not (is_command := slash.is_slash(text) or _is_shell(text)):
                 session_id = session_id or await self._first_session()
                 request = PromptSession(session=session_id, text=text, no_wait=True, steer=steer, mentions=True)
                 sent = await desk.call(request)
@@ -143,7 +151,10 @@ class Writing:
             self._outbox.pop(0)
             self._drafts.remember(session_id, text)
             self._offer_history()
-        if is_command:
+        if _is_shell(text):
+            terminals = cast("TerminalsTab", await desk.tabs.load("terminals"))
+            await terminals.run_shell(text[1:].strip(), desk.sessions.get(session_id))
+        elif is_command:
             await self._run_slash(text, place)
 
     async def _first_session(self) -> str:

@@ -80,7 +80,7 @@ async def shoot(deck, folder):
             await save("inbox", "decode")
             await backend.call(SetSetting(key="theme", value="light"))
             await me.pilot.resize_terminal(170, 42)
-            await me.press("f2", "f4")
+            await me.press("f2", "f7")
             await save("side-by-side", "Each gets an example")
 
 

@@ -52,7 +52,7 @@ def test_keys_are_read_as_people_write_them(tmp_path):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ('nex_waiting = "f9"', "there is no action nex_waiting. Did you mean next_waiting?"),
+        ('nex_waiting = "f12"', "there is no action nex_waiting. Did you mean next_waiting?"),
         ('help = "hyper+banana"', "help: hyper+banana is not a key"),
         ("help = 3", "help takes a key such as"),
         ('help = "ctrl+g"', "ctrl+g is the key of both next_waiting and help"),
@@ -67,12 +67,12 @@ def test_a_slip_in_the_keymap_is_named(tmp_path, text, reason):
 async def test_keys_and_themes_follow_their_files_and_the_settings_screen(deck, dashboard):
     deck.settings(theme="no-such")
     config = Path(deck.folders.config)
-    (config / "keys.toml").write_text('settings = "f9"\nhelp = "f10"\n')
+    (config / "keys.toml").write_text('settings = "f12"\nhelp = "f11"\n')
     async with dashboard() as me:
-        await me.see("(?s)There is no theme no-such.*f10 help")
-        await me.press("f1", "f10")
-        await me.dialog("f9 +Settings|f10 +Help")
-        await me.press("escape", "f9")
+        await me.see("(?s)There is no theme no-such.*f11 help")
+        await me.press("f1", "f11")
+        await me.dialog("f12 +Settings|f11 +Help")
+        await me.press("escape", "f12")
         await me.pick("Settings", "theme")
         await me.pick("─ theme", "light")
         await eventually(lambda: not me.window.current_theme.dark and me.composer.menu.palette.name == "light")

@@ -47,13 +47,13 @@ def test_main_screen(looks_the_same, tab, size, theme):
 
 VIEWS = {
     "session_list": (["ctrl+l", "/", ">site", "?Sessions 3/7"], {}),
-    "side_by_side": (["alt+down", "?─ release", "f4", "?fix-login ·(?s:.*)Find the cause"], {"size": (200, 60)}),
+    "side_by_side": (["alt+down", "?─ release", "f7", "?fix-login ·(?s:.*)Find the cause"], {"size": (200, 60)}),
     "queue": ([">A second thought,\nover two lines"], {"session": "api-docs"}),
     "slash_menu": ([">/mod", "?/model"], {"session": "api-docs"}),
     "file_menu": ([">Look at @au", "?test_auth"], {"session": "api-docs"}),
     "crashed_with_error": (["ctrl+r", "?This scene"], {"session": "migrate"}),
     "daemon_stopped": (["?has been stopped"], {"session": "api-docs", "lost": True}),
-    "filled_by_a_proposal": (["ctrl+g", "f5", "?restore"], {}),
+    "filled_by_a_proposal": (["ctrl+g", "f9", "?restore"], {}),
     "terminal_theme": (["ctrl+g"], {"theme": "terminal", "size": (110, 30)}),
     "first_run": ([], {"session": None, "first_run": True, "size": (110, 30)}),
     "first_agent": (["ctrl+n", "?Play the demo"], {"session": None, "first_run": True}),
