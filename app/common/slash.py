@@ -94,7 +94,7 @@ async def suggest(backend: Backend, typed: str, place: Place, own: Mapping[str, 
     """Completions for the text before the cursor. `own` are the front end's commands, each with a line of help."""
     if mention := re.search(r"(?:^|\s)@(\S*)$", typed):
         files = await backend.call(Complete(source="file", text=mention[1], session=place.session))
-        return [Suggestion(f"@{_quoted(file.id)}", "", len(mention[1]) + 1) for file in files.items]
+        return [Suggestion(mention_of(file.id), "", len(mention[1]) + 1) for file in files.items]
     if not typed.startswith("/") or "\n" in typed:
         return []
     before, space, word = typed[1:].rpartition(" ")
@@ -160,5 +160,5 @@ def _matching(word: str, offered: Mapping[str, str]) -> list[Suggestion]:
     return [Suggestion(name, offered[name], len(word)) for name in starting + holding]
 
 
-def _quoted(path: str) -> str:
-    return f'"{path}"' if " " in path else path
+def mention_of(path: str) -> str:
+    return f'@"{path}"' if " " in path else f"@{path}"

@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from ...backend.commands.base import AnyCommand
+from ...backend.commands.history import HandOff, SearchSessions
 from ...backend.commands.sessions import ConfigOption, CreateSession, SessionMode, SessionModel, UseSession
 from ...backend.commands.table import COMMANDS
 from ...backend.commands.turns import Prompting
@@ -73,6 +74,13 @@ async def carry_out(desk: Desk, request: AnyCommand) -> None:
             await pick_option(desk, "mode" if isinstance(request, SessionMode) else "model", request.session)
         case ConfigOption(id=None):
             await pick_option(desk, None, request.session)
+        case SearchSessions():
+            from .search import search_sessions
+
+            await search_sessions(desk, request)
+        case HandOff(preview=False):
+            if session := (await desk.call(request)).session:
+                desk.show_new(session)
         case FollowEvents():
             await _show_events(desk, request)
         case _ if issubclass(type(request), Prompting):

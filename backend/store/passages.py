@@ -138,9 +138,9 @@ def _folded(text: str) -> str:
 
 
 def _indexed(text: str) -> str:
-    """The text, and then again as `·t·e·x·t·`, whose runs of three are its single characters and its pairs."""
+    """The text, and then each word as `·w·o·r·d·`, whose runs of three are its single characters and its pairs."""
     text = _folded(text).replace("\0", _GLUE)
-    return f"{text}{_GLUE}{_GLUE.join(text)}{_GLUE}"
+    return f"{text}{_GLUE}{_GLUE.join(''.join(dict.fromkeys(text.split(' '))))}{_GLUE}"
 
 
 def _query(needle: str) -> str:

@@ -11,7 +11,9 @@ from foredeck.backend.commands.watch import Candidate
 from foredeck.backend.errors import Code, ForedeckError
 from foredeck.backend.model import blocks
 from foredeck.backend.model.base import Page
+from foredeck.backend.model.files import Entry, FileText
 from foredeck.backend.model.proposals import FileDiff, FormField, Proposal, ProposalOption
+from foredeck.backend.model.search import Found, Hit
 from foredeck.backend.model.sessions import AgentCommand, Choice, Option, QueuedPrompt, Quota, Session
 from foredeck.backend.model.views import SessionSnapshot, StateSnapshot
 
@@ -93,6 +95,37 @@ OPTIONS = [
 ]
 
 
+FOLDERS = {".": ["docs", "src", "README.md"], "docs": [], "src": ["src/auth.py", "src/[b]ログイン.py"]}
+SOURCE = '''def check_login(token, stored):
+    """Compare once decoded."""
+    return decode(token) == stored  # A token lasts for an hour, and is then renewed.
+'''
+HITS = [
+    Hit(
+        id=id,
+        session_id="1",
+        session_label=label,
+        block=0,
+        turn=id,
+        kind=kind,
+        at=NOW,
+        before=before,
+        match="token",
+        after=after,
+    )
+    for id, label, kind, before, after in (
+        (
+            3,
+            "fix-login",
+            "message",
+            "The ",
+            " is compared before it is decoded, so that every login fails after the refactor.",
+        ),
+        (2, "[b]release", "tool", "grep -rn ", " src/認証"),
+    )
+]
+
+
 def page(*items):
     return Page(items=list(items), total=len(items))
 
@@ -136,6 +169,13 @@ class Scene(Backend):
                 return ProposalDetail(
                     **dict(PROPOSALS[0]), editable="content", original="def check_login():\n    ...\n"
                 )
+            case "workspace browse":
+                names = FOLDERS[command.path]
+                return page(*(Entry(id=name, kind="folder" if name in FOLDERS else "file") for name in names))
+            case "code read":
+                return FileText(id=command.path, size=len(SOURCE), text=SOURCE)
+            case "session search":
+                return Found(hits=HITS)
             case "complete":
                 return page(Candidate(id="auth.py"), Candidate(id="tests/test_auth.py"))
             case "session delete":
