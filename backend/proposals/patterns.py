@@ -4,6 +4,7 @@ import glob
 import os
 import re
 import shlex
+import unicodedata
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -43,10 +44,10 @@ def loose_words(command: str) -> list[str]:
 
 def denies_command(pattern: str, command: str) -> bool:
     """Whether the pattern's words come in order anywhere in the command, whatever lies between or quotes them."""
-    remaining = iter(loose_words(command))
+    remaining = iter(loose_words(_composed(command)))
     return all(
         any(fnmatchcase(word, part) or fnmatchcase(os.path.basename(word), part) for word in remaining)
-        for part in loose_words(pattern)
+        for part in loose_words(_composed(pattern))
         if part != "*"
     )
 
@@ -55,8 +56,17 @@ def matches_path(pattern: str, path: str, workspace: str, *, any_case: bool = Fa
     """`*` stays within a name, `**` crosses folders, and a folder's pattern covers what is in it."""
     absolute = os.path.normpath(os.path.join(literal(workspace), os.path.expanduser(pattern)))
     if any_case:
-        absolute, path = absolute.casefold(), path.casefold()
+        absolute, path = _folded(absolute), _folded(path)
     return _matches_parts(tuple(absolute.rstrip("/").split("/")), tuple(path.split("/")))
+
+
+def _composed(text: str) -> str:
+    """macOS takes a letter with an accent for the same name in either of Unicode's spellings."""
+    return unicodedata.normalize("NFC", text)
+
+
+def _folded(text: str) -> str:
+    return _composed(text).casefold()
 
 
 @lru_cache(maxsize=4096)

@@ -84,11 +84,13 @@ class Sessions:
     async def delete(self, session: LiveSession) -> None:
         self.by_id.pop(session.record.id, None)
         await session.stop()
-        session.journal.close()
+        try:  # Before the deletion is logged, since that is what wipes the database's journal.
+            await self._around.checkpoints.prune(session.record.id, session.record.workspace)
+        finally:
+            session.journal.close()
         await self._around.payloads.delete(session.record.id)
         if worktree := session.record.worktree:
             await finish_in_thread(worktrees.remove, worktree, self._around.env)
-        await self._around.checkpoints.prune(session.record.id, session.record.workspace)
 
     def active(self) -> list[LiveSession]:
         """Those with an agent that is up, or on its way."""

@@ -118,6 +118,7 @@ def test_a_denied_path_is_denied_at_any_depth_in_any_case(judge):
     rules = [{"effect": "deny", "path": "**/.env"}]
     verdicts = [judge("all", "read", path, rules=rules) for path in (".env", "a/b/.ENV", "a/.env.example")]
     assert verdicts == ["deny", "deny", "allow"]
+    assert judge("all", "read", "cle\u0301s/a", rules=[{"effect": "deny", "path": "cl\u00e9s"}]) == "deny"
 
 
 def test_a_denied_path_is_denied_to_a_command_that_names_it(judge):
