@@ -110,7 +110,8 @@ class FileViewer(Pager):
     def status(self) -> str:
         if not self._search:
             return ""
-        state = "n next · N previous" if self._search.hit else "no match"
+        is_part = self.file and (self.file.next_line or self.file.line > 1)
+        state = "n next · N previous" if self._search.hit else "no match in this part" if is_part else "no match"
         return f"/ {shortened(one_line(self._search.text), 24)} · {state}"
 
     def looked(self) -> None:

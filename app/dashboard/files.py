@@ -44,7 +44,7 @@ class FilesTab(Tab):
         & FileTree { height: 1fr; }
         & FileViewer { border: round $border-blurred; border-subtitle-color: $text-muted; background: $background; }
         & FileViewer:blur { border-title-color: $foreground; }
-        & FileViewer:focus { border: round $border; border-title-style: bold; }
+        & FileViewer:focus { border: round $border; border-title-color: $border; border-title-style: bold; }
     }
     """
     BINDINGS = [

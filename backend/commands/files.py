@@ -39,7 +39,8 @@ class MakeFolder(Command[Entry], InWorkspace):
 class ReadCode(Command[FileText], InWorkspace):
     """Print a text file of the workspace.
 
-    It gives about 4 MB at most, and then says at which line to go on. Of a binary file it gives only the size.
+    It gives 100,000 lines or about 4 MB at most, and then says at which line to go on. Of a binary file it gives only
+    the size.
     """
 
     spec = Spec("code read", ("code read src/auth.py", "code read src/auth.py --line 40 --lines 20"))

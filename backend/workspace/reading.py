@@ -9,6 +9,7 @@ from typing import TextIO
 from ..model.files import FileText
 
 _MOST_CHARACTERS = 4_000_000
+_MOST_LINES = 100_000
 _LONGEST_LINE = 100_000
 _SNIFFED = 8000
 
@@ -25,7 +26,7 @@ def read_lines(path: str, shown: str, first: int, count: int | None) -> FileText
     room, next_line = _MOST_CHARACTERS, None
     with open(path, encoding="utf-16" if is_wide else "utf-8-sig", errors="replace", newline="\n") as file:
         for number, (line, is_cut) in enumerate(islice(_lines(file), min(first - 1, size), None), first):
-            if len(kept) == count or room <= 0:
+            if len(kept) in (count, _MOST_LINES) or room <= 0:
                 next_line = number
                 break
             kept.append(line)

@@ -47,7 +47,7 @@ class SearchDialog(Dialog[Hit]):
     DEFAULT_CSS = """
     SearchDialog > #frame { width: 110; height: 36; }
     SearchDialog LineEditor { margin-bottom: 1; }
-    SearchDialog #frame HitList { height: 1fr; border: none; background: $background; }
+    SearchDialog HitList { height: 1fr; background: $background; }
     """
     BINDINGS = [
         Binding("up,ctrl+p", "move('step(-1)')", "Previous", show=False, id="search.previous"),

@@ -10,6 +10,9 @@ from ....backend.model.safe_text import one_line, visible
 from ....widgets.drawing.excerpts import excerpt_text, file_size
 from ....widgets.drawing.layout import Cell, lines, table
 
+_MOST_STYLED = 2000
+"""Lines. Rich takes long over more spans than that."""
+
 
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
     if isinstance(command, Browse | ListCode):
@@ -51,11 +54,11 @@ def _entry(entry: Entry) -> list[Cell]:
 def _numbered(file: FileText) -> Text:
     if not file.text:
         return Text("The file is empty." if file.line == 1 else f"The file has no line {file.line}.", "dim")
-    rows, text = visible(file.text).removesuffix("\n").split("\n"), Text()
+    rows, cut = visible(file.text).removesuffix("\n").split("\n"), set(file.cut_lines)
     digits = len(str(file.line + len(rows) - 1))
-    for number, row in enumerate(rows, file.line):
-        text.append(f"{number:>{digits}}  ", "dim").append(f"{row}{'…' * (number in file.cut_lines)}\n")
-    text.right_crop(1)
+    text = Text("\n".join(f"{at:>{digits}}  {row}{'…' * (at in cut)}" for at, row in enumerate(rows, file.line)))
+    if len(rows) <= _MOST_STYLED:
+        text.highlight_regex(r"(?m)^ *\d+", "dim")
     return lines([text, Text(f"It goes on: add --line {file.next_line}", "dim") if file.next_line else None])
 
 
