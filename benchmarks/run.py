@@ -26,6 +26,8 @@ BENCHMARKS = {
     "scale": ["scale.py"],
     "repl": ["repl.py"],
     "checkpoints": ["checkpoints.py"],
+    "search": ["search.py"],
+    "terminal": ["terminal.py"],
 }
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import Code, ForedeckError
+from ..files import write_atomically
 from ..folders import make_private
 from ..paths import is_within, project_of
 from ..workspace.git import Git
@@ -151,7 +152,7 @@ class Shadow:
             Git(self.folder, self._env)(
                 "init", "--quiet", "--bare", "--template=", "--object-format=sha1", "--shared=0600"
             )
-        (info / "attributes").write_text(_AS_IS)
+        write_atomically(str(info / "attributes"), _AS_IS.encode())
         Path(self.folder, "index.lock").unlink(missing_ok=True)  # The store has one owner, so its maker was killed.
         project = Git(self.workspace, self._env)
         with suppress(ForedeckError, OSError):
@@ -159,7 +160,7 @@ class Shadow:
                 tracked = project.names("ls-files", "--cached", "--ignored", "--exclude-standard", "-z")
                 with suppress(FileNotFoundError):
                     excluded = Path(self.workspace, project.text("rev-parse", "--git-path", "info/exclude"))
-                    (info / "exclude").write_bytes(excluded.read_bytes())
+                    write_atomically(str(info / "exclude"), excluded.read_bytes())
                 return tracked
         return []
 

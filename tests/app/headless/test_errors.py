@@ -72,6 +72,30 @@ simple(Code.CANCELLED, *turn('end {"stopReason":"cancelled"}'))
 simple(Code.TIMED_OUT, *turn("gate never"), "--timeout", "0.05")
 simple(Code.PROPOSAL_NOT_FOUND, "proposal", "approve", "7")
 simple(Code.RULE_NOT_FOUND, "proposal", "rules", "remove", "abc123")
+simple(Code.FILE_NOT_FOUND, "code", "read", "nothing")
+simple(Code.OUTSIDE_WORKSPACE, "code", "read", "../x")
+simple(Code.TERMINAL_NOT_FOUND, "terminal", "close", "9")
+simple(Code.FORWARD_NOT_FOUND, "port-forward", "delete", "1")
+
+
+@case(Code.FILE_EXISTS)
+async def downloading_over_a_file(deck, **_):
+    (deck.workspace / "a.txt").write_text("x")
+    (deck.home / "a.txt").write_text("mine")
+    return "file", "download", "a.txt", str(deck.home / "a.txt")
+
+
+@case(Code.TERMINAL_EXITED)
+async def typing_after_the_program_has_ended(cli, **_):
+    await cli("terminal", "create", "echo")
+    await cli("terminal", "output", "1", "--follow")
+    return "terminal", "input", "1", "x"
+
+
+@case(Code.PORT_IN_USE)
+async def forwarding_a_port_twice(cli, **_):
+    first = (await cli("port-forward", "create", "--local-port", "0", "--remote-port", "1", "--json")).data
+    return "port-forward", "create", "--local-port", str(first["local_port"]), "--remote-port", "1"
 
 
 @case(Code.NO_CHECKPOINT)
