@@ -22,6 +22,7 @@ from ...widgets.file_tree import TOP, FileTree
 from ...widgets.file_viewer import FileViewer
 from ...widgets.rows import RowList
 from ..common.slash import mention_of
+from . import creating
 from .desk import Desk
 from .tabs import Tab
 
@@ -57,6 +58,7 @@ class FilesTab(Tab):
         super().__init__(desk)
         self.files, self.viewer = FileTree(desk.window.palette), FileViewer(desk.window.palette)
         self.filter = _Filter(placeholder="Letters of a file's path")
+        self._own_folder = creating.workspace(desk)
         self._workspace: str | None = None
         self._stale: set[str] = set()
         """Folders to read."""
@@ -82,9 +84,9 @@ class FilesTab(Tab):
         if not self.display:
             return
         session = self.desk.session
-        if (workspace := session.workspace if session else "") != self._workspace:
+        if (workspace := session.workspace if session else self._own_folder) != self._workspace:
             self._workspace, self._viewed, self._filtered_by = workspace, None, ""
-            self.files.border_title = Content(one_line(os.path.basename(workspace)) + "/" if workspace else "Files")
+            self.files.border_title = Content(one_line(os.path.basename(workspace)) + "/")
             self.files.reset()
             self.viewer.show_remark(_NO_FILE)
             self.action_reload()
@@ -185,7 +187,7 @@ class FilesTab(Tab):
     async def _read_folder(self, folder: str) -> None:
         workspace = self._workspace
         try:
-            entries = (await self.desk.backend.call(Browse(workspace=workspace or None, path=folder or "."))).items
+            entries = (await self.desk.backend.call(Browse(workspace=workspace, path=folder or "."))).items
         except ForedeckError as error:
             entries = []
             self.files.opened -= {folder} - {TOP}
@@ -198,7 +200,7 @@ class FilesTab(Tab):
         if not typed:
             self.files.set_matches(None)
             return self.files.point_at(self._land_on if self._land_on in self.files.keys else self.files.cursor)
-        asked = Complete(source="file", text=typed, session=self.desk.place.session, limit=_MATCHES)
+        asked = Complete(source="file", text=typed, workspace=self._workspace, limit=_MATCHES)
         try:
             self.files.set_matches([found.id for found in (await self.desk.backend.call(asked)).items])
         except ForedeckError as error:
@@ -207,10 +209,11 @@ class FilesTab(Tab):
 
     async def _read_file(self, path: str, line: int) -> None:
         try:
-            file = await self.desk.backend.call(ReadCode(workspace=self._workspace or None, path=path, line=line))
+            file = await self.desk.backend.call(ReadCode(workspace=self._workspace, path=path, line=line))
         except ForedeckError as error:
             return self.viewer.show_remark(error.message, path)
         return self.viewer.show(file) if self._viewed else None
 
 
+# Set here, since the tab names itself.
 FilesTab.KEY_SECTIONS = {"Files": (FilesTab, FileTree), "File viewer": (FileViewer,)}

@@ -11,6 +11,7 @@ from ...backend.errors import Code, ForedeckError
 from ...backend.model.proposals import Answer, FormField
 from ...backend.model.sessions import Choice
 from ...widgets.dialogs.form import FormDialog
+from ..common.slash import names_agent_instead
 from .desk import Desk
 
 C = TypeVar("C", bound=AnyCommand)
@@ -55,7 +56,7 @@ async def run_form(
     def request(values: Mapping[str, Answer]) -> C:
         fields = {name: _value(offered[name], value) for name, value in values.items() if value != ""}
         for parameter in offered.values():
-            if parameter.marker is SESSION_IN_USE and place.session and "agent" not in fields:
+            if parameter.marker is SESSION_IN_USE and place.session and not names_agent_instead(command, fields):
                 fields.setdefault(parameter.name, place.session)
         return build(command, {**{name: value for name, value in fixed.items() if value is not None}, **fields})
 

@@ -19,17 +19,9 @@ async def search_sessions(desk: Desk, request: SearchSessions | None = None) -> 
         hit := await desk.dialogs.ask("Search all sessions", SearchDialog(desk.window.palette, search, asked.text))
     ):
         return
-    desk.frame.set_focus(None)  # What is typed while the transcript loads is not meant for the composer.
-    try:
-        desk.show(hit.session_id)
-        view = desk.frame.query_one(Stage).pane.view
-        transcript = await desk.feed.open(hit.session_id)
-        desk.redraw()
+    view = await desk.frame.query_one(Stage).reveal(hit.session_id)
+    if transcript := view.transcript:
         view.window.hold()  # A view that follows the end would drop the pages as they come.
         await desk.feed.reach(transcript, hit.block)
-    except BaseException:
-        desk.tabs.sessions()
-        raise
-    if view.transcript is transcript:
-        desk.tabs.sessions(view)
-        view.call_after_refresh(view.open_at, hit.block, hit.match)  # By then it knows its size.
+        if view.transcript is transcript:
+            view.call_after_refresh(view.open_at, hit.block, hit.match)  # By then it knows its size.

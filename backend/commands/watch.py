@@ -52,4 +52,5 @@ class Complete(Command[Page[Candidate]]):
     text: Annotated[str, Argument("What has been typed so far.")] = ""
     session: Annotated[str | None, Flag("The session that the values belong to.", "session")] = None
     agent: Annotated[str | None, Flag("With no session, the agent that they belong to.", "agent")] = None
+    workspace: Annotated[str | None, Flag("For files, the folder in place of the session's.", "path")] = None
     limit: Annotated[int, Flag("The most values to return."), Field(ge=1)] = 50

@@ -20,7 +20,7 @@ from .turns import agent_commands
 async def complete(request: Complete, call: Call) -> Page[Candidate]:
     if request.source == "file":
         session = _session(request, call)
-        workspace = session.record.workspace if session else call.workspace(None)
+        workspace = session.record.workspace if session and not request.workspace else call.workspace(request.workspace)
         found = [Candidate(id=path) for path in await matching_files(workspace, request.text, request.limit)]
     elif request.source == "path":
         found = [Candidate(id=path) for path in await asyncio.to_thread(_paths, request.text, call)]
