@@ -130,6 +130,8 @@ class Seat:
                 self._lose("The session was deleted.")
             elif isinstance(event, events.BlockEvent) and event.block >= transcript.start:
                 self._changed[event.block] = transcript.blocks[event.block - transcript.start]
+        if self.transcript:
+            self.transcript.trim()
         for listener in self.listeners:
             listener(batch)
         self._painter.wake()
