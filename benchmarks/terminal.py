@@ -48,7 +48,9 @@ async def measure(backend, root):
         await asyncio.sleep(0.1)
         while not frames.empty():
             frames.get_nowait()
-        echoes.append(await timed(asyncio.gather(backend.call(TypeInTerminal(terminal=terminal, text="a")), frames.get())))
+        echoes.append(
+            await timed(asyncio.gather(backend.call(TypeInTerminal(terminal=terminal, text="a")), frames.get()))
+        )
 
     await backend.call(TypeInTerminal(terminal=terminal, enter=True))
     while "warm" not in (await backend.call(ReadTerminal(terminal=terminal, lines=1))).text:

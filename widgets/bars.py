@@ -38,7 +38,8 @@ class Fact(NamedTuple):
 
 def key_name(key: str) -> str:
     """As it is on the keyboard: `/`, not `slash`."""
-    return name if (name := format_key(key)).isascii() else key
+    held, plus, last = key.rpartition("+")
+    return held + plus + name if (name := format_key(last)).isascii() else key
 
 
 class Bar(Widget):

@@ -17,8 +17,11 @@ def open_dashboard(opening: Opening) -> int:
         threading.Thread(target=_start_daemon, args=(opening, caller), daemon=True).start()
     gc.disable()  # Imports make no garbage, and looking for some takes a tenth of the start. Loading turns it on again.
     os.environ.setdefault("TEXTUAL_FPS", "240")  # A key's echo waits for the next frame. Idle frames cost nothing.
+    os.environ.setdefault("ESCDELAY", "25")  # Keys that follow an Escape wait this many milliseconds.
+    from ...widgets.terminal.escapes import keep_escapes
     from .window import Window
 
+    keep_escapes()
     window = Window(opening, caller)
     window.run()
     os.write(1, window.farewell.encode(errors="replace"))

@@ -119,7 +119,9 @@ class Interpreter:
                 await self._call(command)  # The transcript says how the turn ends.
             case CreateTerminal(session=None) if self._seat.session:
                 await self.perform(command.model_copy(update={"session": self._seat.session.id}))
-            case FollowEvents() | ReadTerminal(follow=True):
+            case ReadTerminal(follow=True):
+                await self._backend.stream(command, self._print_output)
+            case FollowEvents():
                 await self._backend.stream(command, self._print_events)
             case EditProposal() if self._person.is_there and not given:
                 self._report(command, await edit_in_editor(self._backend, command, self._person, self._painter))
@@ -165,10 +167,12 @@ class Interpreter:
             self._painter.draw(lambda width: filter(None, [describe(command, result, width)]))
 
     async def _print_events(self, batch: list[Event]) -> None:
-        if printed := "".join(event.text for event in batch if isinstance(event, TerminalPrinted)):
-            self._painter.print(Text(visible(printed.removesuffix("\n"))))
-        else:
-            self._painter.draw(lambda width: [event_lines(batch, width - 1)])
+        self._painter.draw(lambda width: [event_lines(batch, width - 1)])
+        await self._painter.paint()
+
+    async def _print_output(self, batch: list[Event]) -> None:
+        printed = "".join(event.text for event in batch if isinstance(event, TerminalPrinted))
+        self._painter.print(Text(visible(printed.removesuffix("\n"))))
         await self._painter.paint()
 
     async def _pick_session(self) -> None:

@@ -20,7 +20,7 @@ class Relay:
         self.remote_port = remote_port
         self._listener = listener
         self._created_at = now()
-        self._counts = dict.fromkeys(("connections", "failed", "bytes_sent", "bytes_received"), 0)
+        self._counts: dict[str, int] = dict.fromkeys(("connections", "failed", "bytes_sent", "bytes_received"), 0)
         self._open: set[asyncio.Task[None]] = set()
         self._server: asyncio.Server | None = None
 

@@ -1,5 +1,6 @@
 """The state of one terminal. A program's bytes end here: only cells, text and a few modes come out."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,8 @@ from .native import Ghostty, check, ffi, lib, read_text, sized, track
 
 SCROLLBACK_ROWS = 10_000
 _SCROLLBACK_BYTES = 32 << 20
+_LONGEST_LINE = 200
+"""In rows. One that is longer is read in parts."""
 _SYNCHRONISED_OUTPUT = 2026
 _BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
 _SKIPPED = "[… lines were printed faster than they were read]\n"
@@ -68,7 +71,7 @@ class Emulator:
         return Screen.model_construct(rows=len(lines), cols=cols, lines=dict(enumerate(lines)), scrollback=above)
 
     def text(self) -> str:
-        return self._text(0, self._scrollback + self._ghostty.size[1]).rstrip("\n")
+        return visible(self._formatted(0, self._scrollback + self._ghostty.size[1])).rstrip("\n")
 
     def reader(self) -> Callable[[bool], str]:
         """Each call gives the lines that have been finished since the one before; told that it is the last, all."""
@@ -93,9 +96,7 @@ class Emulator:
     def _start_of_line(self) -> int:
         """The first row of the line that the cursor is on."""
         y = self._scrollback + self._ghostty.cursor[1]
-        while y and self._continues(y):
-            y -= 1
-        return y
+        return next((first for first in range(y, y - _LONGEST_LINE, -1) if not first or not self._continues(first)), y)
 
     def _continues(self, y: int) -> bool:
         row, answer = ffi.new("GhosttyRow*"), ffi.new("bool*")
@@ -111,10 +112,10 @@ class Emulator:
 
     def _text(self, start: int, end: int) -> str:
         """Those rows as lines, each with its newline. The formatter leaves out blank ones at the end."""
-        blank = 0
-        while end > start and not self._formatted(end - 1, end):
-            end, blank = end - 1, blank + 1
-        return (visible(self._formatted(start, end)) + "\n" if end > start else "") + "\n" * blank
+        last = end
+        if end > start and not self._formatted(end - 1, end):
+            last = start + bisect_left(range(start, end), True, key=lambda y: not self._formatted(y, end))
+        return (visible(self._formatted(start, last)) + "\n" if last > start else "") + "\n" * (end - last)
 
     def _formatted(self, start: int, end: int) -> str:
         selection, options = sized("GhosttySelection"), sized("GhosttyTerminalSelectionFormatOptions")

@@ -12,7 +12,7 @@ from .pty import Pty
 
 _MOST_UNREAD = 16 << 20
 _MOST_UNREAD_REPLIES = 1 << 16
-_LAST_READS = 8
+_LAST_READS = 16
 
 
 class LiveTerminal:

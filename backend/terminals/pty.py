@@ -5,8 +5,8 @@ import os
 import termios
 from collections.abc import Callable
 
-_READ_AT_ONCE = 128 * 1024
-"""About a millisecond of emulation, after which everything else has its turn."""
+_READ_AT_ONCE = 16 * 1024
+"""Under a millisecond of work, after which everything else has its turn."""
 
 
 class Pty:

@@ -18,6 +18,8 @@ def typed(event: events.Key) -> Typed:
     return Typed(kind="key", text="+".join([*held, character if character and character.isprintable() else name]))
 
 
-def pointed(event: events.MouseEvent, kind: Literal["press", "release", "motion"], button: int, x: int, y: int) -> Pointed:
+def pointed(
+    event: events.MouseEvent, kind: Literal["press", "release", "motion"], button: int, x: int, y: int
+) -> Pointed:
     held: list[Literal["shift", "ctrl", "alt"]] = [ours for ours, its in _MODIFIERS.items() if getattr(event, its)]
     return Pointed(kind=kind, button=button if 0 <= button <= 7 else 0, x=x, y=y, modifiers=held)

@@ -6,6 +6,7 @@ from typing import Literal
 from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
+from rich.text import Text
 from textual import events
 from textual.binding import Binding
 from textual.geometry import Offset, Region
@@ -13,7 +14,9 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ...backend.model.terminals import Input, Line, Screen, Typed
+from ...backend.model.safe_text import one_line
+from ...backend.model.terminals import Input, Line, Screen, Terminal, Typed
+from ..drawing.screen import terminal_badge
 from . import escapes
 from .inputs import pointed, typed
 
@@ -25,6 +28,7 @@ _MARKED, _IDLE_CURSOR = Style(reverse=True), Style(underline=True)
 
 class TerminalView(Widget, can_focus=True):
     ALLOW_SELECT = False
+    DEFAULT_CSS = "TerminalView { height: 1fr; }"
     BINDINGS = [
         Binding("ctrl+right_square_bracket", "leave", "Leave the terminal", priority=True, id="terminal.leave"),
         Binding("ctrl+s", "share", "Send to the agent", id="terminal.send"),
@@ -53,7 +57,7 @@ class TerminalView(Widget, can_focus=True):
         self._screen: Screen | None = None
         self._lines: dict[int, Line] = {}
         self._earlier: dict[int, Line] | None = None
-        self._empty = ""
+        self._empty = self._state = ""
         self._selection: tuple[Offset, Offset] | None = None
         self._is_selecting = False
 
@@ -62,9 +66,13 @@ class TerminalView(Widget, can_focus=True):
         self.top = self._earlier = self._selection = None
         self.refresh()
 
-    def set_live(self, is_live: bool) -> None:
-        self.is_live = is_live
+    def describe(self, terminal: Terminal | None, *, is_starting: bool = False) -> None:
+        self.is_live = is_starting or bool(terminal and terminal.exit_status is None)
+        self.border_title = Text(one_line(f"{terminal.label} · {terminal.workspace}") if terminal else "")
+        self._state = "" if not terminal or self.is_live else "{} {}".format(*terminal_badge(terminal))
+        self._subtitle()
         self.watch_has_focus(self.has_focus)
+        self.refresh()
 
     def show(self, screen: Screen) -> None:
         before, self._screen = self._screen, screen
@@ -79,14 +87,11 @@ class TerminalView(Widget, can_focus=True):
         if screen.cursor and self.has_focus:  # For an input method's window.
             self.app.cursor_position = self.content_region.offset + screen.cursor  # pyright: ignore[reportUnknownMemberType]
 
-    def show_rows(self, screen: Screen) -> None:
-        if self.top is not None:
+    def show_rows(self, top: int, screen: Screen) -> None:
+        if top == self.top:
             self._earlier, self._selection = screen.lines, None
+            self._subtitle(f"{max(0, screen.scrollback - top):,} rows back")
             self.refresh()
-
-    @property
-    def rows_back(self) -> int:
-        return max(0, self._screen.scrollback - self.top) if self._screen and self.top is not None else 0
 
     def scroll_rows(self, rows: int) -> None:
         bottom = self._screen.scrollback if self._screen else 0
@@ -132,6 +137,10 @@ class TerminalView(Widget, can_focus=True):
         if self.is_live:
             event.stop().prevent_default()
             self._use(typed(event))
+        elif rows := {"up": -1, "down": 1, "pageup": 1 - self.size.height, "pagedown": self.size.height - 1}.get(
+            event.key
+        ):
+            self.scroll_rows(rows)
 
     def on_paste(self, event: events.Paste) -> None:
         event.stop()
@@ -195,7 +204,11 @@ class TerminalView(Widget, can_focus=True):
     def _to_present(self) -> None:
         if self.top is not None or self._selection:
             self.top = self._earlier = self._selection = None
+            self._subtitle()
             self.refresh()
+
+    def _subtitle(self, place: str = "") -> None:
+        self.border_subtitle = Text(" · ".join(filter(None, (place, self._state))))
 
     def _strip(self, y: int) -> Strip:
         line = (self._lines if self._earlier is None else self._earlier).get(y, ())

@@ -1,6 +1,7 @@
 import subprocess
 
 from support.deck import FOREDECK, puppet, wait_until
+from support.driver import update
 from support.tty import Tty
 
 
@@ -62,3 +63,8 @@ def test_an_agents_command_shows_its_output_while_it_runs(deck, start):
     repl.wait_for(r"\b42\n")
     (deck.workspace / "on").touch()
     repl.finish()
+    call = {"toolCallId": "own", "status": "in_progress"}
+    printing = update("tool_call_update", **call, _meta={"terminal_output": {"data": "x\ny\n"}})
+    repl.paste(f"{update('tool_call', **call, title='make', kind='execute')} ; {printing} ; gate never")
+    repl.type("\r")
+    repl.wait_for(r"\bx\n\W*y\n")
