@@ -75,7 +75,7 @@ class TerminalsTab(Tab):
             return
         if self._watching:
             self._watching.cancel()
-        if not self.desk.lost:  # A daemon that has been stopped is not started just to be watched.
+        if self.desk.backend.is_reachable():  # A daemon that has been stopped is not started just to be watched.
             self._watched, self._watching = wanted, self.run_worker(partial(self._watch, wanted))
 
     async def run_shell(self, command: str, session: Session | None) -> None:
@@ -139,7 +139,7 @@ class TerminalsTab(Tab):
         self.desk.changed()
 
     def _fit(self) -> None:
-        if self._typist and self._current and self.display and self.view.size:
+        if self._typist and self._current and self.display and self.view.size and self.desk.backend.is_reachable():
             self._typist.resize(self.view.size.height, self.view.size.width)
 
     def on_terminal_view_resized(self) -> None:

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from foredeck.backend.commands.daemon import StopDaemon
 from foredeck.backend.commands.terminals import CreateTerminal, ListTerminals
 from support.deck import eventually, puppet, wait_until
 from support.driver import update
@@ -65,7 +66,7 @@ async def test_a_shell_line_runs_and_one_key_sends_its_output(dashboard, deck):
         await me.see(r"│\W+42 ")
 
 
-async def test_terminals_are_scrolled_copied_switched_and_closed(dashboard, elsewhere):
+async def test_terminals_are_scrolled_copied_switched_and_closed(dashboard, elsewhere, deck):
     count = "i=0; while [ $i -lt 100 ]; do i=$((i+1)); echo line $i; done; cat -v"
     await elsewhere.call(CreateTerminal(command=[count], name="counter"))
     async with dashboard(size=(80, 24)) as me:
@@ -93,3 +94,7 @@ async def test_terminals_are_scrolled_copied_switched_and_closed(dashboard, else
         await me.press("y")
         await me.see_no("counter")
         await me.see("42")
+
+        await elsewhere.call(StopDaemon(force=True))
+        await me.see("(?s)has been stopped.*No terminals")
+        assert deck.daemon_pid is None
