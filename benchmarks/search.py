@@ -81,7 +81,7 @@ if __name__ == "__main__":
     asyncio.run(fill(data))
     figures = {"bare_call_ms": median("session", "show", "--session", "s0", "--limit", "0")}
     milliseconds, found = timed("session", "search", "quokka")
-    assert [hit["session_id"] for hit in found["hits"]] == ["s0"]
+    assert [hit["session_id"] for hit in found] == ["s0"]
     figures["index_from_nothing_s"] = round(milliseconds / 1000, 1)
     figures |= {f"{name}_ms": median("session", "search", *query) for name, query in QUERIES.items()}
     figures["deep_page_ms"] = median("session", "search", "self", "--before", "1000")

@@ -26,8 +26,7 @@ class Asker(Protocol):
 
 async def call_asking(backend: Backend, command: Command[R], asker: Asker) -> R:
     """The command's result, after any questions. If the person backs out of one, the failure behind it is raised."""
-    if isinstance(command, Undo) and not (command.yes or command.preview):
-        command = await _confirmed_undo(backend, command, asker)
+    command = command.model_copy(update=await _confirm_undo(backend, command, asker))
     while True:
         try:
             return await _attempt(backend, command, asker)
@@ -41,12 +40,14 @@ async def _attempt(backend: Backend, command: AnyCommand, asker: Asker) -> Any:
     return await (_log_in(backend, command, asker) if isinstance(command, Authenticate) else backend.call(command))
 
 
-async def _confirmed_undo(backend: Backend, command: Undo, asker: Asker) -> Any:
+async def _confirm_undo(backend: Backend, command: AnyCommand, asker: Asker) -> dict[str, Any]:
     """A person always sees what an undo will do before it is done."""
+    if not isinstance(command, Undo) or command.yes or command.preview:
+        return {}
     plan = await backend.call(command.model_copy(update={"preview": True}))
     if not await asker.confirm(f"{plan.summary} Go ahead?"):
         raise ForedeckError(Code.CANCELLED, "Nothing was undone.")
-    return command.model_copy(update={"turn": plan.turn, "yes": True})
+    return {"turn": plan.turn, "yes": True}
 
 
 async def _remedy(backend: Backend, command: AnyCommand, error: ForedeckError, asker: Asker) -> dict[str, Any] | None:

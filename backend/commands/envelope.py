@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from ..errors import ForedeckError
-from ..model.base import Model, Page
+from ..model.base import Listing, Model
 from .base import AnyCommand
 
 SCHEMA_VERSION = 1
@@ -16,7 +16,7 @@ Envelope = dict[str, Any]
 
 def success(result: Model) -> Envelope:
     data, meta = result.model_dump(mode="json"), {"schema_version": SCHEMA_VERSION}
-    if isinstance(result, Page):
+    if isinstance(result, Listing):
         return {"success": True, "data": data.pop("items"), "meta": meta | data}
     return {"success": True, "data": data, "meta": meta}
 

@@ -27,7 +27,7 @@ from ..commands.table import COMMANDS, children, under
 from ..commands.watch import Candidate
 from ..errors import Code, exit_code
 from ..folders import Folders
-from ..model.base import Page
+from ..model.base import Listing, Page
 from ..model.settings import Settings
 from .registry import Here, in_caller
 from .shell_scripts import SCRIPTS
@@ -92,7 +92,7 @@ def _contract(command: type[AnyCommand]) -> Contract:
 def _data_schema(command: type[AnyCommand]) -> dict[str, Any]:
     """The envelope holds a page's items, not the page."""
     result: Any = command.result_type()
-    if not get_args(result) and issubclass(result, Page):
+    if not get_args(result) and issubclass(result, Listing):
         result = result.model_fields["items"].annotation
     return TypeAdapter[Any](result).json_schema(mode="serialization")
 

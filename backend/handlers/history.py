@@ -31,7 +31,7 @@ async def search(request: SearchSessions, call: Call) -> Found:
     found = await call.services.search.find(request.text, wanted, request.before, request.limit + 1)
     page = (hit for hit in found[: request.limit] if hit.session_id in known)
     hits = [hit.model_copy(update={"session_label": known[hit.session_id].record.label}) for hit in page]
-    return Found(hits=hits, next=found[-2].id if len(found) > request.limit else None)
+    return Found(items=hits, next=found[-2].id if len(found) > request.limit else None)
 
 
 @at_store.of(ExportSession)

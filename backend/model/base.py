@@ -13,10 +13,13 @@ class Model(BaseModel):
 T = TypeVar("T", bound=Model)
 
 
-class Page(Model, Generic[T]):
+class Listing(Model, Generic[T]):
     """A list result. The envelope puts `items` in `data` and the rest in `meta`."""
 
     items: list[T]
+
+
+class Page(Listing[T], Generic[T]):
     total: int
     page: int = 1
     page_size: int | None = None

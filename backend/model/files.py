@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from .base import Model
+from .base import Listing, Model
 from .search import Excerpt
 
 
@@ -32,8 +32,7 @@ class CodeMatch(Excerpt):
     line: int
 
 
-class CodeMatches(Model):
-    matches: list[CodeMatch]
+class CodeMatches(Listing[CodeMatch]):
     more: bool = Field(default=False, description="The search stopped at the limit, or ran out of time.")
     too_large: list[str] = Field(default=[], description="Files that were not searched.")
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from .base import Model
+from .base import Listing, Model
 
 HitKind = Literal["prompt", "message", "tool", "files"]
 
@@ -28,6 +28,5 @@ class Hit(Excerpt):
     at: datetime
 
 
-class Found(Model):
-    hits: list[Hit]
+class Found(Listing[Hit]):
     next: int | None = Field(default=None, description="If there are more: what to give as `before` to get them.")

@@ -46,7 +46,7 @@ def grep(workspace: str, path: str, request: SearchCode, env: Mapping[str, str])
                 others, more = _run(git, args, workspace, request.limit - len(matches))
                 matches += others
     too_large = [relative(workspace, os.path.join(folder, file)) for file in large]
-    return CodeMatches(matches=matches, more=more, too_large=too_large)
+    return CodeMatches(items=matches, more=more, too_large=too_large)
 
 
 def _run(git: Git, args: list[str], workspace: str, limit: int) -> tuple[list[CodeMatch], bool]:

@@ -110,7 +110,7 @@ class SearchDialog(Dialog[Hit]):
             await self._wanted.wait()
 
     async def _ask(self, text: str, before: int | None) -> None:
-        rows, found, empty = self._list, Found(hits=[]), ""
+        rows, found, empty = self._list, Found(items=[]), ""
         if text.strip():
             try:
                 found, empty = await self._search(text, before), "Nothing matches."
@@ -119,4 +119,4 @@ class SearchDialog(Dialog[Hit]):
         if not before:
             rows.cursor = None
         self._answered, self._next = text, found.next
-        rows.show([*(rows.hits.values() if before else ()), *found.hits], empty)
+        rows.show([*(rows.hits.values() if before else ()), *found.items], empty)

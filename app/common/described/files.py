@@ -29,11 +29,11 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
             return _numbered(result)
         case CodeMatches():
             notes = (
-                "" if result.matches else "No matches.",
+                "" if result.items else "No matches.",
                 "There may be more: narrow the search, or raise --limit." * result.more,
                 f"Too large to search: {one_line(', '.join(result.too_large))}" * bool(result.too_large),
             )
-            return lines([*map(_match, result.matches), *(Text(note, "dim") for note in notes if note)])
+            return lines([*map(_match, result.items), *(Text(note, "dim") for note in notes if note)])
         case Copied():
             return Text(f"Copied {file_size(result.size)} to {one_line(result.path)}")
         case _:

@@ -14,11 +14,11 @@ _AROUND = 3
 
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
     match result:
-        case Found(hits=[]):
+        case Found(items=[]):
             return Text("No matches.", "dim")
         case Found():
             more = Text(f"\nThere are older ones: add --before {result.next}", "dim") if result.next else None
-            return lines([*[line for hit in result.hits for line in ("", *_hit(hit, width))][1:], more])
+            return lines([*[line for hit in result.items for line in ("", *_hit(hit, width))][1:], more])
         case Exported(text=str(text)):
             return Text(text.removesuffix("\n"))
         case Exported():

@@ -175,7 +175,7 @@ class Scene(Backend):
             case "code read":
                 return FileText(id=command.path, size=len(SOURCE), text=SOURCE)
             case "session search":
-                return Found(hits=HITS)
+                return Found(items=HITS)
             case "complete":
                 return page(Candidate(id="auth.py"), Candidate(id="tests/test_auth.py"))
             case "session delete":

@@ -28,7 +28,7 @@ def blocks(db, text, sessions=None):
 
 
 async def search(backend, text, **fields):
-    return (await backend.call(SearchSessions(text=text, **fields))).hits
+    return (await backend.call(SearchSessions(text=text, **fields))).items
 
 
 AWKWARD = st.text(alphabet="aAb \"*-(^:%_'\0\x01日本", max_size=12)
@@ -102,7 +102,7 @@ async def test_prompts_messages_commands_and_files_are_found_in_a_turn_that_stil
 
     first = await backend.call(SearchSessions(text="zebra", limit=3))
     rest = await backend.call(SearchSessions(text="zebra", limit=3, before=first.next))
-    assert (first.hits + rest.hits, rest.next) == (hits, None)
+    assert (first.items + rest.items, rest.next) == (hits, None)
     assert await search(backend, "zebra", session=session.id, workspace=".") == hits
     assert not await search(backend, "zebra", workspace=str(deck.home))
 
@@ -126,10 +126,10 @@ async def test_a_deleted_session_leaves_not_even_three_letters(deck, backend, se
 
 def test_a_killed_daemon_and_a_lost_index_lose_no_hit_and_each_says_how_to_see_it(deck):
     deck.json("run", "say first \x1b]0;needle", "--agent", puppet())
-    assert len(deck.json("session", "search", "needle")["hits"]) == 2
+    assert len(deck.json("session", "search", "needle")) == 2
     deck.json("run", "say second needle", "--agent", puppet())
     deck.kill_daemon()
-    assert len(deck.json("session", "search", "needle")["hits"]) == 4
+    assert len(deck.json("session", "search", "needle")) == 4
     deck.kill_daemon()
     for file in Path(deck.folders.data).glob("search.db*"):
         file.unlink()

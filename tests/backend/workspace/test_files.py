@@ -23,7 +23,7 @@ def git(deck, folder, *args):
 async def ids(backend, command):
     result = await backend.call(command)
     assert "\x1b" not in describe(command, result, 80).plain
-    return [item.id for item in (result.matches if isinstance(command, SearchCode) else result.items)]
+    return [item.id for item in result.items]
 
 
 async def test_no_command_leaves_the_workspace(deck, backend):
@@ -71,9 +71,9 @@ async def test_a_search_is_literal_unless_asked_and_bounded(deck, backend, monke
     write(deck.workspace, {"a": "-f(.)\nfoo FOO\n", "long": "x" * 9000 + "foo" + "x" * 9000, "huge": "foo\n" * 10**5})
     assert await ids(backend, SearchCode(text="-f(.)")) == ["a:1"]
     found = await backend.call(SearchCode(text="FO+", regex=True, ignore_case=True))
-    assert [(m.id, m.match) for m in found.matches] == [("a:2", "foo"), ("long:1", "foo")]
-    assert (found.matches[0].after, found.more, found.too_large) == (" FOO", False, ["huge"])
-    assert len(found.matches[1].model_dump_json()) < 500
+    assert [(m.id, m.match) for m in found.items] == [("a:2", "foo"), ("long:1", "foo")]
+    assert (found.items[0].after, found.more, found.too_large) == (" FOO", False, ["huge"])
+    assert len(found.items[1].model_dump_json()) < 500
     assert (await backend.call(SearchCode(text="foo", limit=1))).more
     for bad in (SearchCode(text="(", regex=True), SearchCode(text="a\0"), ReadCode(path="\0"), ReadCode(path=".")):
         assert (await failure(backend.call(bad))).code == Code.VALIDATION
