@@ -33,7 +33,7 @@ def tcp_peer(client: Address, server: Address) -> int | None:
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
             if any(held.laddr == client and held.raddr == server for held in process.net_connections("tcp")):
-                return None if pid == os.getpid() or DAEMON_MODULE in process.cmdline() else pid
+                return None if DAEMON_MODULE in process.cmdline() else pid
     return None
 
 
