@@ -23,7 +23,9 @@ class SearchSessions(Command[Found]):
     session: Annotated[str | None, Flag("Only in this session.", "session")] = None
     workspace: Annotated[str | None, Flag("Only in sessions in this folder.", "path")] = None
     limit: Annotated[int, Flag("The most hits to return."), Field(ge=1, le=1000)] = 20
-    before: Annotated[int | None, Flag("Go on from the `meta.next` of an earlier search."), Field(ge=1, le=2**53)] = None
+    before: Annotated[int | None, Flag("Go on from the `meta.next` of an earlier search."), Field(ge=1, le=2**53)] = (
+        None
+    )
 
 
 class Exported(Model):

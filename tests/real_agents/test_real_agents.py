@@ -2,7 +2,6 @@
 
 import base64
 import json
-import subprocess
 
 import psutil
 import pytest
@@ -230,10 +229,7 @@ def test_a_patch_cannot_slip_a_powerful_file_past_edits(deck, name, model, chang
 
 @pytest.mark.parametrize("name", ["claude", "codex"])
 def test_an_edit_and_a_commands_file_are_undone_while_the_users_line_stays(deck, name, model):
-    def git(*args):
-        author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-        return subprocess.check_output(["git", *author, *args], cwd=deck.workspace, env=deck.env, text=True)
-
+    git = deck.git
     for file, step in (("stashed.txt", "stash"), ("staged.txt", "status")):
         (deck.workspace / file).write_text("mine\n")
         git("add", file)

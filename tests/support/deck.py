@@ -100,6 +100,16 @@ class Deck:
         self._started.append(process := subprocess.Popen([FOREDECK, *map(str, args)], **options))
         return process
 
+    def git(self, *args):
+        return subprocess.check_output(["git", *args], cwd=self.workspace, env=self.env, text=True, errors="replace")
+
+    def start_repository(self):
+        """Make the workspace a repository, with what is in it committed on `main`."""
+        (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+        self.git("init", "-q", "-b", "main")
+        self.git("add", ".")
+        self.git("commit", "-qm", "Start", "--allow-empty")
+
     def settings(self, **values):
         folder = Path(self.folders.config)
         folder.mkdir(parents=True, exist_ok=True)

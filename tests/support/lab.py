@@ -2,7 +2,6 @@
 
 import os
 import socket
-import subprocess
 
 from .agent_recipes import RECIPES
 from .fake_model import FakeModel
@@ -15,8 +14,7 @@ def use_lab(deck):
     )
     deck.env |= {"PATH": f"{deck.bin}:{os.environ['FOREDECK_LAB']}/bin:/usr/bin:/bin", "SHELL": "/bin/bash"}
     (deck.workspace / "notes.txt").write_text("alpha\nbeta\ngamma\n")
-    commit = "git init -q && git add . && git -c user.name=Test -c user.email=test@example.com commit -qm Start"
-    subprocess.run(commit, shell=True, cwd=deck.workspace, env=deck.env, check=True)
+    deck.start_repository()
 
 
 def script_model(deck, name):

@@ -10,7 +10,7 @@ from foredeck.app.common.describe import describe
 from foredeck.app.common.help import help_page
 from foredeck.backend.commands import envelope
 from foredeck.backend.commands.table import GROUPS, LISTED
-from support.deck import puppet
+from support.deck import eventually, puppet
 
 SECTIONS = ["NAME", "SYNOPSIS", "DESCRIPTION", "OPTIONS", "FORMATS", "EXAMPLES", "EXIT CODES"]
 
@@ -70,8 +70,13 @@ async def test_a_contract_says_what_is_dangerous_and_who_may_call(cli):
     assert [contracts["session show"][fact] for fact in facts] == [False, False, False, True, ["session"]]
 
 
-async def test_real_results_fit_their_schemas_and_have_a_human_form(cli):
+async def test_real_results_fit_their_schemas_and_have_a_human_form(cli, deck):
+    deck.start_repository()
     agent, seen = puppet(), set()
+
+    async def has_echoed():
+        return "hi" in (await cli("terminal", "output", 1)).stdout
+
     script = [
         ("run", "hello", "--agent", agent),
         ("session create", "--agent", agent, "--name", "one"),
@@ -101,8 +106,16 @@ async def test_real_results_fit_their_schemas_and_have_a_human_form(cli):
         *((path,) for path in ("proposal rules list", "runtime list", "doctor", "context show", "settings list")),
         *((path,) for path in ("help", "capabilities", "paths", "daemon status", "session restart", "session stop")),
         ("session delete", "--yes"),
+        ("session create", "--agent", agent, "--worktree", "--approve", "edits"),
+        ("session prompt", "edit c.txt text"),
+        *((f"session {verb}",) for verb in ("changes", "undo", "redo", "merge")),
+        *(("terminal create", "cat"), ("terminal output", 1), ("terminal list",)),
+        *(("port-forward create", "--local-port", 0, "--remote-port", 1), ("port-forward list",)),
     ]
     for path, *words in script:
+        if path == "terminal output":
+            await cli("terminal", "input", 1, "hi")
+            await eventually(has_echoed)
         if path.startswith("proposal") and "rules" not in path:
             seen.add(await check(cli, "session wait", "--until", "proposal"))
         seen.add(await check(cli, path, *words))

@@ -3,7 +3,6 @@
 import json
 import re
 import sqlite3
-import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -119,8 +118,7 @@ async def undoing_a_line_that_was_changed_again(cli, deck, **_):
 
 
 async def in_worktree(cli, deck, *options):
-    start = "git config --global user.name T; git config --global user.email t@example.com; git init -q"
-    subprocess.run(f"{start}; git commit -qm Start --allow-empty", shell=True, cwd=deck.workspace, env=deck.env)
+    deck.start_repository()
     create = ("session", "create", "--agent", puppet(), "--approve", "edits", "--worktree", *options)
     if not options:
         await cli(*create)

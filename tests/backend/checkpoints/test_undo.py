@@ -1,7 +1,6 @@
 """What turns changed, and taking it back, on real files and real git."""
 
 import os
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -23,11 +22,6 @@ async def session(backend):
 @pytest.fixture
 def work(deck):
     return deck.workspace
-
-
-def git(deck, *args):
-    author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    return subprocess.check_output(["git", *author, *args], cwd=deck.workspace, env=deck.env)
 
 
 async def changed(session):
@@ -93,14 +87,12 @@ async def test_hunks_are_undone_one_at_a_time(work, session):
 
 
 async def test_the_users_repository_is_untouched_and_none_of_its_programs_run(deck, work, backend):
-    git(deck, "init", "-q")
     (work / "a.txt").write_bytes(b"one\r\n")
     (work / ".gitattributes").write_text("* text eol=lf\n*.dat filter=evil\n")
-    git(deck, "add", ".")
-    git(deck, "commit", "-qm", "Start")
+    deck.start_repository()
     (work / "staged").write_text("x")
-    git(deck, "add", "staged")
-    git(deck, "config", "--global", "filter.evil.clean", "touch ~/ran; cat")
+    deck.git("add", "staged")
+    deck.git("config", "--global", "filter.evil.clean", "touch ~/ran; cat")
     (work / "b.dat").write_text("x")
 
     def repository():
@@ -114,12 +106,12 @@ async def test_the_users_repository_is_untouched_and_none_of_its_programs_run(de
 
 
 async def test_what_is_not_covered_is_never_deleted(deck, work, backend):
-    git(deck, "init", "-q")
+    deck.git("init", "-q")
     (work / ".gitignore").write_text("*.log\n")
     (work / "sub").mkdir()
     for name in ("old.log", "tracked.log"):
         (work / "sub" / name).write_text("mine")
-    git(deck, "add", "-f", "sub/tracked.log")
+    deck.git("add", "-f", "sub/tracked.log")
     (work / "sub/large").write_bytes(b"x" * 11_000_000)
     session = await Driver.start(backend, approve="all", workspace="sub")
     await session.prompt("own echo x > new.log; echo x > tracked.log; echo small > large; git init -q inner")
@@ -191,8 +183,8 @@ async def test_deleted_and_old_checkpoints_are_pruned(deck, work, backend, sessi
     await other.prompt("own rm b.txt")
     await other.call(DeleteSession, yes=True)
     (shadow,) = Path(deck.folders.data, "checkpoints").iterdir()
-    objects = git(deck, f"--git-dir={shadow}", "cat-file", "--batch-all-objects", "--batch")
-    assert (b"kept-words" in objects, b"private-words" in objects) == (True, False)
+    objects = deck.git(f"--git-dir={shadow}", "cat-file", "--batch-all-objects", "--batch")
+    assert ("kept-words" in objects, "private-words" in objects) == (True, False)
     await session.call(Undo)
     await session.prompt("edit c.txt x")
     assert await changed(session) == [["c.txt"]]

@@ -1,5 +1,4 @@
 import asyncio
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -14,16 +13,10 @@ from support.driver import Driver, failure
 
 @pytest.fixture
 def git(deck):
-    def git(*args):
-        return subprocess.check_output(["git", *args], cwd=deck.workspace, env=deck.env, text=True)
-
-    (deck.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
     for name, text in {"a.txt": "old\n", ".gitignore": ".env\n", ".env": "KEY=1\n"}.items():
         (deck.workspace / name).write_text(text)
-    git("init", "-q", "-b", "main")
-    git("add", ".")
-    git("commit", "-qm", "Start")
-    return git
+    deck.start_repository()
+    return deck.git
 
 
 def apart(backend, **fields):
