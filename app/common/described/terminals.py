@@ -5,7 +5,14 @@ from rich.text import Text
 
 from ....backend.commands.base import AnyCommand
 from ....backend.commands.forwards import DeleteForward, Forward, ListForwards
-from ....backend.commands.terminals import CloseTerminal, CreateTerminal, ListTerminals, ResizeTerminal, TerminalOutput
+from ....backend.commands.terminals import (
+    CloseTerminal,
+    CreateTerminal,
+    ListTerminals,
+    ReadTerminal,
+    ResizeTerminal,
+    TerminalOutput,
+)
 from ....backend.model.base import Model, Page
 from ....backend.model.terminals import Screen, Terminal
 from ....widgets.drawing.layout import Cell, badge, lines, table
@@ -29,8 +36,10 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
             return lines([f"Terminal {terminal.id} has {terminal.rows} rows of {terminal.cols} columns."])
         case CloseTerminal(), Terminal() as terminal:
             return lines([f"Closed terminal {terminal.id} ({terminal.state})."])
-        case _, Terminal():
-            return Text()
+        case _, Terminal() as terminal:
+            return lines([f"Typed into terminal {terminal.id}."])
+        case ReadTerminal(follow=False), TerminalOutput(text="") if width:
+            return Text("It has printed nothing.", "dim")
         case _, TerminalOutput() as output:
             return lines([output.text])
         case _, Screen() as screen:

@@ -97,6 +97,9 @@ async def test_real_results_fit_their_schemas_and_have_a_human_form(cli, deck):
         *(("session search", "done"), ("session export",), ("session hand-off", "--preview")),
         *(("file upload", __file__, "b.txt"), ("workspace mkdir", "new"), ("workspace browse",)),
         *(("code read", "b.txt"), ("code search", "mine"), ("code list",)),
+        *(("terminal create", "cat"), ("terminal input", 1, "x"), ("terminal resize", 1, "--rows", 5, "--cols", 9)),
+        *(("terminal list",), ("terminal output", 1), ("terminal close", 1)),
+        *(("port-forward create", "--remote-port", 3000), ("port-forward list",)),  # Nothing connects to it.
         ("session rename", "two"),
         ("context use", "--agent", "demo"),
         ("settings set", "theme", "light"),

@@ -126,7 +126,7 @@ def test_following_from_a_shell_and_clearing_up_after_a_crash(deck):
     deck.json("terminal", "create", "printf '\\033]52;c;eA==\\007\\033[31mone\\n'; read x; printf two")
     following = deck.spawn("terminal", "output", "1", "--follow")
     assert following.stdout.readline() == "one\n"
-    assert deck.cli("terminal", "input", "1", "--enter", "--", "-x").stdout == ""
+    assert deck.cli("terminal", "input", "1", "--enter", "--", "-x").stdout == "Typed into terminal 1.\n"
     assert following.communicate()[0] == "-x\ntwo\n"
 
     stubborn = deck.json("terminal", "create", "trap '' HUP; sleep 1000 & echo $!; wait")
