@@ -194,6 +194,8 @@ class ProposalCard(FittedPager):
         proposal, room = self.proposal, width - len(f" ─ 1 of 99 · {self.hint}") - 2
         if not proposal or proposal.title == proposal.command:
             return []
+        if [diff.path for diff in proposal.diffs] == proposal.title.split(maxsplit=1)[1:] != []:
+            return []  # A verb and the name that heads the diff.
         is_alone = len(self.window.sheet.parts(0)) == 1
         if cell_len(self._title(proposal, room)) <= room and not is_alone:
             return []

@@ -20,7 +20,7 @@ def needs_person(session: Session) -> bool:
 
 
 def matches(session: Session, typed: str) -> bool:
-    about = (session.label, session.title, session.runtime, session.workspace, session_badge(session).word)
+    about = (session.label, session.title, session.runtime, session.home, _branch(session), session_badge(session).word)
     text = " ".join(filter(None, about)).casefold()
     return all(word in text or word == session.id for word in typed.casefold().split())
 
@@ -38,7 +38,7 @@ class SessionList(RowList):
         shown = {id: session for id, session in sessions.items() if not wanted or matches(session, wanted)}
         held = {id: group for id, group in self._groups.items() if hold and id in shown}
         self._groups = held | _grouped(session for id, session in shown.items() if id not in held)
-        names = _short_names({session.workspace for session in shown.values()})
+        names = _short_names({session.home for session in shown.values()})
         entries: list[str | Heading] = []
         above = None
         for id, group in self._groups.items():
@@ -59,13 +59,19 @@ class SessionList(RowList):
             has_room = width >= _ROOM_FOR_AGENT and session.activity
             return spread(state, Text(one_line(session.runtime[:10]) if has_room else "", quiet), width)
         name = Text.assemble((badge.mark, tone), " ", (one_line(session.label), "bold" * (key == self.cursor)))
+        if branch := _branch(session):
+            name.append(f" ⎇ {one_line(branch)}", quiet)
         return spread(name, Text(age(session.active_at), quiet), width)
+
+
+def _branch(session: Session) -> str:
+    return session.worktree.branch.removeprefix("foredeck/") if session.worktree else ""
 
 
 def _grouped(sessions: Iterable[Session]) -> dict[str, str]:
     groups: dict[str, list[str]] = {}
     for session in sorted(sessions, key=by_urgency):
-        groups.setdefault(_NEEDED if needs_person(session) else session.workspace, []).append(session.id)
+        groups.setdefault(_NEEDED if needs_person(session) else session.home, []).append(session.id)
     return {id: group for group, ids in groups.items() for id in ids}
 
 

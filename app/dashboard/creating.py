@@ -1,6 +1,7 @@
 """The ways in which a session comes to be on show: new, forked, imported, or there when the dashboard opens."""
 
 from ...backend.commands.front_ends import PrepareDemo
+from ...backend.commands.history import HandOff
 from ...backend.commands.runtimes import ListRuntimes, RuntimeCheck
 from ...backend.commands.sessions import CreateSession, ListRemoteSessions
 from ...backend.commands.turns import PromptSession
@@ -12,7 +13,7 @@ from .desk import Desk
 from .forms import run_form
 
 _DEMO, _OTHER = "demo", "other"
-_LEFT_TO_THE_PALETTE: tuple[str, ...] = ("unanswered", "startup", "source", "no_wait")
+_LEFT_TO_THE_PALETTE: tuple[str, ...] = ("unanswered", "startup", "source", "no_wait", "setup", "carry")
 
 
 async def open_on(desk: Desk, opening: Opening) -> None:
@@ -21,9 +22,13 @@ async def open_on(desk: Desk, opening: Opening) -> None:
         await create(desk, CreateSession(agent=opening.agent, workspace=opening.workspace))
     elif not desk.session:
         folder = workspace(desk)
-        here = (s for s in desk.sessions.values() if is_within(folder, s.workspace) and s.state != "stopped")
-        latest = max(here, key=lambda s: (len(s.workspace), s.active_at), default=None)
+        here = (s for s in desk.sessions.values() if _is_here(s, folder) and s.state != "stopped")
+        latest = max(here, key=lambda s: (len(s.home), s.active_at), default=None)
         desk.show(latest and latest.id)
+
+
+def _is_here(session: Session, folder: str) -> bool:
+    return is_within(folder, session.home) or is_within(folder, session.workspace)
 
 
 def workspace(desk: Desk) -> str:
@@ -57,7 +62,7 @@ async def new_session(desk: Desk) -> None:
             return await _play_demo(desk)
     given = {
         "agent": None if agent == _OTHER else agent,
-        "workspace": _from_home(desk, session.workspace if session else workspace(desk)),
+        "workspace": _from_home(desk, session.home if session else workspace(desk)),
         "approve": settings.approve,
     }
     fixed = dict.fromkeys(_LEFT_TO_THE_PALETTE)
@@ -67,6 +72,18 @@ async def new_session(desk: Desk) -> None:
 async def fork(desk: Desk) -> None:
     session = desk.need_session()
     await create(desk, CreateSession(startup="fork", source=session.id, approve=session.approve))
+
+
+async def hand_off(desk: Desk) -> None:
+    session = desk.need_session()
+    other = next((r.id for r in await _runtimes(desk) if r.available and r.id != session.agent), None)
+    title, fixed = f"Hand off {session.label}", {"session": session.id, "preview": None}
+    await run_form(desk, HandOff, lambda request: hand_over(desk, request), title, given={"agent": other}, fixed=fixed)
+
+
+async def hand_over(desk: Desk, request: HandOff) -> None:
+    if session := (await desk.call(request)).session:
+        desk.show_new(session)
 
 
 async def import_session(desk: Desk) -> None:

@@ -10,6 +10,7 @@ from ...backend.errors import Code, ForedeckError
 from ...backend.files import take_lock, write_atomically
 from ...backend.folders import Folders
 from ...backend.model.base import Model
+from ...backend.model.comments import Comment
 
 FORMAT_VERSION = 1
 _REMEMBERED = 200
@@ -21,6 +22,12 @@ class Written(Model):
     """By session. The empty key is for a session that is yet to be made."""
     history: list[tuple[str, str]] = []
     """Each prompt, after its session."""
+    comments: dict[str, list[Comment]] = {}
+    """Those of a review that has not been sent, by session."""
+
+    def with_comments(self, session_id: str, comments: list[Comment]) -> "Written":
+        kept = {id: each for id, each in (self.comments | {session_id: comments}).items() if each}
+        return self.model_copy(update={"comments": kept})
 
     def with_drafts(self, drafts: dict[str, str]) -> "Written":
         return self.model_copy(update={"drafts": {id: text for id, text in (self.drafts | drafts).items() if text}})
@@ -31,7 +38,9 @@ class Written(Model):
 
     def without(self, is_gone: Callable[[str], bool]) -> "Written":
         drafts = {id: text for id, text in self.drafts.items() if not (id and is_gone(id))}
-        return Written(drafts=drafts, history=[(id, text) for id, text in self.history if not (id and is_gone(id))])
+        history = [(id, text) for id, text in self.history if not (id and is_gone(id))]
+        comments = {id: each for id, each in self.comments.items() if not is_gone(id)}
+        return Written(drafts=drafts, history=history, comments=comments)
 
 
 class WrittenFile:
@@ -71,7 +80,8 @@ class Drafts:
 
     def load(self, is_gone: Callable[[str], bool]) -> None:
         self.written = self.file.read()
-        self.forget({id for id in (*self.written.drafts, *dict(self.written.history)) if id and is_gone(id)})
+        known = (*self.written.drafts, *dict(self.written.history), *self.written.comments)
+        self.forget({id for id in known if id and is_gone(id)})
 
     def get(self, session_id: str) -> str:
         return self.written.drafts.get(session_id, "")

@@ -19,6 +19,7 @@ from .actions import frame_bindings
 
 _WIDE = 100
 _ROOMY = 160
+_TALL = 34
 
 
 @dataclass
@@ -37,6 +38,7 @@ class Frame(Screen[None]):
     AUTO_FOCUS = "Composer"
     ALLOW_IN_MAXIMIZED_VIEW = "KeyBar, #alarm, .-textual-system"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE, "-wide"), (_ROOMY, "-roomy")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (_TALL, "-tall")]
 
     def __init__(self, palette: Palette, agent: str | None) -> None:
         super().__init__()

@@ -1,10 +1,13 @@
 """What can be done to the session on show."""
 
+import re
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from ...backend.commands.base import build
+from ...backend.commands.changes import MergeSession
 from ...backend.commands.daemon import StartDaemon
+from ...backend.commands.history import ExportSession
 from ...backend.commands.sessions import (
     Authenticate,
     ConfigOption,
@@ -16,6 +19,7 @@ from ...backend.commands.sessions import (
 )
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.sessions import Choice, Option, Session
+from ..common.describe import describe
 from .desk import Desk
 from .forms import run_form
 
@@ -42,6 +46,23 @@ async def stop(desk: Desk) -> None:
 
 async def delete(desk: Desk) -> None:
     await desk.call(DeleteSession(session=desk.need_session().id))
+
+
+async def merge(desk: Desk) -> None:
+    session = desk.need_session()
+    if not (tree := session.worktree) or await desk.dialogs.confirm(
+        f"Commit the work of {session.label}, and merge {tree.branch} into {tree.base}?"
+    ):
+        request = MergeSession(session=session.id)
+        desk.window.notify(describe(request, await desk.call(request), desk.window.size.width).plain)
+
+
+async def export(desk: Desk) -> None:
+    session = desk.need_session()
+    usual = re.sub(r"[^\w.-]+", "-", session.name or session.id) + ".md"
+    if output := (await desk.dialogs.ask_text("Export to a .md or .json file", usual) or "").strip():
+        exported = await desk.call(ExportSession(session=session.id, output=output))
+        desk.window.notify(f"Exported to {exported.path}")
 
 
 async def set_policy(desk: Desk) -> None:

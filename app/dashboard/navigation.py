@@ -36,6 +36,9 @@ class Navigation:
             self._frame.sessions_tab.set_class(self.sidebar in focused.ancestors, "-browsing")
         for part in (self.sidebar, self.stage, *self._desk.tabs.mounted.values()):
             part.redraw(news)
+        is_aside = self.sidebar.display and not self._frame.maximized
+        for pane in self.stage.panes:
+            pane.view.set_plan_aside(self.sidebar.plan_block if is_aside and pane is self.stage.pane else None)
         if (focused := self._frame.focused) and self._frame.maximized not in (None, *focused.ancestors_with_self):
             self._frame.minimize()
 

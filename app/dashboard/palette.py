@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from ...backend.commands.base import AnyCommand
+from ...backend.commands.changes import ListChanges
 from ...backend.commands.history import HandOff, SearchSessions
 from ...backend.commands.sessions import ConfigOption, CreateSession, SessionMode, SessionModel, UseSession
 from ...backend.commands.table import COMMANDS
@@ -16,7 +17,7 @@ from ..common.describe import describe
 from ..common.help import help_page
 from ..headless.event_lines import event_lines
 from .actions import ACTIONS
-from .creating import create, new_session
+from .creating import create, hand_over, new_session
 from .desk import Desk
 from .forms import asked, run_form
 from .managing import pick_option
@@ -78,9 +79,10 @@ async def carry_out(desk: Desk, request: AnyCommand) -> None:
             from .search import search_sessions
 
             await search_sessions(desk, request)
+        case ListChanges(turn=None, file=[]) if request.session in (None, desk.place.session):
+            await desk.tabs.open("changes")
         case HandOff(preview=False):
-            if session := (await desk.call(request)).session:
-                desk.show_new(session)
+            await hand_over(desk, request)
         case FollowEvents():
             await _show_events(desk, request)
         case _ if issubclass(type(request), Prompting):

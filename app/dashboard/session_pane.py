@@ -89,8 +89,9 @@ class SessionPane(Vertical):
         title, status, palette = Text(), Text(), self._desk.window.palette
         if session:
             runtime = session.runtime if session.runtime != session.label else None
-            folder = os.path.basename(session.workspace) + "/"
-            facts = filter(None, (runtime, session.model, session.mode, _ALLOWS[session.approve], folder))
+            folder = f"⎇ {session.worktree.branch}" if session.worktree else os.path.basename(session.workspace) + "/"
+            chosen = (each for each in (session.model, session.mode) if each != "default")
+            facts = filter(None, (runtime, *chosen, _ALLOWS[session.approve], folder))
             about = Text("".join(f" · {one_line(fact)}" for fact in facts), palette.style("quiet"))
             name = Text(one_line(session.label), "bold")
             name.truncate(max(self.size.width - about.cell_len - _BORDER_ROOM, _SHORTEST_NAME), overflow="ellipsis")

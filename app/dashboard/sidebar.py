@@ -33,6 +33,7 @@ class Sidebar(Vertical):
         self._stepped_at = -float(_HOLD_SECONDS)
         self._painted_at = 0.0
         self._arranged_for: object = None
+        self.plan_block: int | None = None
         self._planned: Transcript | None = None
 
     def compose(self) -> ComposeResult:
@@ -59,7 +60,9 @@ class Sidebar(Vertical):
             plans = (
                 block for block in reversed(transcript.blocks if transcript else []) if isinstance(block, PlanBlock)
             )
-            self.plan.show(next((plan.entries for plan in plans), ()))
+            plan = next(plans, None)
+            self.plan.show(plan.entries if plan else ())
+            self.plan_block = plan and plan.id
 
     def step(self, step: int) -> None:
         self._stepped_at = monotonic()

@@ -7,6 +7,7 @@ from textual.containers import Horizontal, Vertical
 from ...backend.commands.turns import DropQueued, EditQueued
 from ...backend.errors import ForedeckError
 from ...backend.model.events import Event
+from ...backend.model.views import MOST_BLOCKS
 from ...widgets.bars import Banner
 from ...widgets.drawing.wording import session_badge
 from ...widgets.lists import QueueList
@@ -18,6 +19,9 @@ from .managing import REMEDIES
 from .session_pane import SessionPane
 
 _KEPT_TRANSCRIPTS = 12
+_CARD_SHARE = 0.45
+_LEAST_ROWS = 4
+"""Of a pane, with its border."""
 
 
 class Stage(Vertical):
@@ -28,6 +32,7 @@ class Stage(Vertical):
         self.answering = Answering(desk, retreat=desk.frame.composer)
         self.queue = QueueList(desk.window.palette)
         self.trouble = Banner(desk.window.palette)
+        self._card_rows: int | None = None
 
     @property
     def pane(self) -> SessionPane:
@@ -54,9 +59,22 @@ class Stage(Vertical):
             self.trouble.show(text, badge.tone, desk.keymap.hint("remedy", remedy.label))
         else:
             self.trouble.show()
-        for session_id in list(desk.feed.transcripts)[:-_KEPT_TRANSCRIPTS]:
-            if session_id not in desk.sides and not desk.proposals(session_id):
+        self._fit_card()
+        old = list(desk.feed.transcripts)[:-_KEPT_TRANSCRIPTS]
+        for session_id, transcript in list(desk.feed.transcripts.items()):
+            is_burden = session_id in old or len(transcript.blocks) > MOST_BLOCKS
+            if is_burden and session_id not in desk.sides and not desk.proposals(session_id):
                 desk.feed.close(session_id)
+
+    def on_resize(self) -> None:
+        self._fit_card()
+
+    def _fit_card(self) -> None:
+        """However tall the composer and the diff are, some of the transcript stays in view."""
+        card, below = self.answering.card, sum(w.outer_size.height for w in (self.queue, self.trouble) if w.display)
+        room = min(self.size.height - below - _LEAST_ROWS, int(self.screen.size.height * _CARD_SHARE))
+        if (rows := None if card.is_maximized else max(room, _LEAST_ROWS)) != self._card_rows:
+            card.styles.max_height = self._card_rows = rows
 
     async def reveal(self, session_id: str) -> TranscriptView:
         """Bring a session on show, with its transcript loaded and in focus."""

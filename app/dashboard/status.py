@@ -51,8 +51,9 @@ class Status:
         busy, steers = bool(session and is_in_turn(session)), bool(session and session.can_steer)
         focused, navigation = frame.focused, self._navigation
         state = (focused, waiting, busy, steers, len(desk.sides), frame.maximized, frame.size, desk.keymap.chosen)
+        has_tree = bool(session and session.worktree)
         of_tab = tab.hints() if (tab := desk.tabs.current) else None
-        if (state := (*state, of_tab, frame.is_taken())) == self._hinted_for:
+        if (state := (*state, has_tree, of_tab, frame.is_taken())) == self._hinted_for:
             return None
         self._hinted_for = state
         if frame.is_taken():
@@ -66,7 +67,7 @@ class Status:
                 hint("session_list", "sessions") if frame.has_class("-narrow") else None,
             ]
         elif focused is navigation.sidebar.list:
-            named = ("filter", "rename", "split", "fork", "stop", "delete", "import")
+            named = ("filter", *["merge"] * has_tree, "rename", "split", "fork", "stop", "delete", "import")
             own = [hint("list.open", "open"), *(hint(f"sessions.{id}", id) for id in named)]
         else:
             active = (each for each in frame.active_bindings.values() if each.node is focused and each.binding.show)

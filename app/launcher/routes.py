@@ -141,6 +141,7 @@ PATHS = {
     "session remote-sessions": "store",
     "session rename": "store",
     "session restart": "store",
+    "session review": "store",
     "session search": "store",
     "session show": "store",
     "session stop": "store",

@@ -16,6 +16,7 @@ from ..paths import shorten
 from ..sessions.live import LiveSession
 from ..tasks import finish_in_thread
 from ..workspace import worktrees
+from . import review as review  # It registers its handler.
 from .call import Call, at_store
 
 _MOST_NAMED = 8

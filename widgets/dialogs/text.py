@@ -13,8 +13,8 @@ class TextDialog(Dialog[str]):
 
     DEFAULT_CSS = """
     TextDialog LineEditor { margin-top: 1; }
-    TextDialog.page > #frame { width: 120; height: 40; }
-    TextDialog.page PageEditor { height: 1fr; }
+    TextDialog.page > #frame { width: 120; }
+    TextDialog.page PageEditor { height: auto; min-height: 4; }
     """
     BINDINGS = [Binding("ctrl+s", "accept", "Done", id="dialog.accept")]
     AUTO_FOCUS = "LineEditor, PageEditor"
@@ -27,7 +27,10 @@ class TextDialog(Dialog[str]):
         self.set_class(self._multiline, "page")
 
     def contents(self) -> Iterable[Widget]:
-        yield PageEditor(self._text, self._language, self.palette) if self._multiline else LineEditor(self._text)
+        if self._multiline:
+            yield PageEditor(self._text, self._language, self.palette).add_class("body")
+        else:
+            yield LineEditor(self._text)
         yield buttons()
 
     def keys(self) -> str:

@@ -60,7 +60,7 @@ def block_parts(
         case ToolBlock():
             return _tool(block, opened)
         case PlanBlock():
-            return _plan(block)
+            return plan_parts(block)
         case ProposalBlock(proposal=proposal):
             is_of_call = isinstance(above, ToolBlock) and (above.call.id, above.call.title) == (
                 proposal.tool_call_id,
@@ -147,12 +147,12 @@ def _tool(block: ToolBlock, opened: bool) -> list[Part]:
     return [heading, *indented(inside or text_parts("No output yet." if call.is_open else "No output.", "muted"))]
 
 
-def _plan(block: PlanBlock) -> list[Part]:
+def plan_parts(block: PlanBlock, *, folded: bool = False) -> list[Part]:
     if not (block.entries or block.text):
         return []
     done = sum(entry.status == "completed" for entry in block.entries)
     parts = text_parts(f"Plan {done}/{len(block.entries)}" if block.entries else "Plan", "muted", style="bold")
-    for entry in block.entries:
+    for entry in () if folded else block.entries:
         tone, mark_tone = _PLAN_TONES.get(entry.status, ("", "muted"))
         mark = PLAN_MARKS.get(entry.status, "·")
         parts += text_parts(entry.content, tone, mark=f"  {mark} ", mark_tone=mark_tone)
@@ -186,4 +186,5 @@ def _turn_end(summary: TurnSummary, opened: bool) -> list[Part]:
     if opened:
         inside += text_parts("\n".join(map(one_line, summary.files_changed)), "muted")
     inside += text_parts(next_step(summary), mark="→ ", mark_tone="accent")
-    return text_parts(shown.word, shown.tone, mark=f"{shown.mark} ") + indented(inside)
+    review = " · /diff to review" * bool(summary.files_changed)
+    return text_parts(shown.word + review, shown.tone, mark=f"{shown.mark} ") + indented(inside)

@@ -40,7 +40,7 @@ def diff_parts(diff: FileDiff) -> list[Part]:
         return wrap([(note, palette.style("attention"))], width)
 
     patch = Patch(diff.patch)
-    painter = _Painter(patch, language_of(diff.path))
+    painter = Painter(patch, language_of(diff.path))
     parts = [Part(heading, diff.path)]
     for start in range(0, len(patch.lines), _LINES_IN_A_PART):
         span = range(start, min(start + _LINES_IN_A_PART, len(patch.lines)))
@@ -60,10 +60,11 @@ class _Row(NamedTuple):
     right: int | None
 
 
-class _Painter:
+class Painter:
     def __init__(self, patch: Patch, language: str) -> None:
         self._patch = patch
         self._language = language
+        self._coloured: tuple[range, Palette, list[dict[int, list[Run]]]] | None = None
 
     def draw(self, span: range, width: int, palette: Palette) -> list[Line]:
         patch, split, room = self._patch, self._is_split(width), self._room(width)
@@ -85,6 +86,17 @@ class _Painter:
             else:
                 lines += self._side(index, (old if right is None else new)[index], room, palette, old=right is None)
         return lines
+
+    def draw_one(self, index: int, width: int, palette: Palette) -> list[Line]:
+        """One line, never beside its counterpart. Those around it are coloured with it, and kept for the next call."""
+        marks, start = self._patch.marks, index - index % _LINES_IN_A_PART
+        if marks[index] not in " +-":
+            return self._remark(index, width, palette)
+        span = range(start, min(start + _LINES_IN_A_PART, len(marks)))
+        if not self._coloured or self._coloured[:2] != (span, palette):
+            self._coloured = span, palette, [self._code([i for i in span if marks[i] != m], palette) for m in "-+"]
+        old = marks[index] == "-"
+        return self._side(index, self._coloured[2][old][index], width - self._patch.digits - 3, palette, old=old)
 
     def height(self, span: range, width: int) -> int:
         patch, room = self._patch, self._room(width)

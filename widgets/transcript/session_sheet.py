@@ -4,10 +4,10 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...backend.model.blocks import Block, MessageBlock
+from ...backend.model.blocks import Block, MessageBlock, PlanBlock
 from ...backend.model.views import Transcript
 from ...themes.palette import Palette
-from ..drawing.blocks import block_parts
+from ..drawing.blocks import block_parts, plan_parts
 from ..drawing.markdown import MarkdownFlow, warm_up
 from ..drawing.parts import GAP, NOTHING, Part
 from ..drawing.prose import text_parts
@@ -32,6 +32,7 @@ class SessionSheet(Sheet):
         super().__init__(palette)
         self.transcript = transcript
         self.opened = opened
+        self._plan_aside: int | None = None
         self._laid: OrderedDict[int, _Laid] = OrderedDict()
         warm_up()
 
@@ -42,12 +43,23 @@ class SessionSheet(Sheet):
     def block(self, index: int) -> Block:
         return self.transcript.blocks[index - self.transcript.start]
 
+    def set_plan_aside(self, block: int | None) -> bool:
+        """That plan is on show elsewhere, so here it is one line until it is opened. True if this is news."""
+        if is_news := block != self._plan_aside:
+            for each in [each for each in self._laid if each in (block, self._plan_aside)]:
+                del self._laid[each]
+            self._plan_aside = block
+        return is_news
+
     def parts(self, block: int) -> Sequence[Part]:
         now, opened, laid = self.block(block), block in self.opened, self._laid.pop(block, None)
         if not laid or laid.block is not now or laid.opened != opened:
             flow = (laid and laid.flow) or self._new_flow(block)
             above = self.block(block - 1) if block - 1 in self.blocks else None
-            parts = [NOTHING, *block_parts(now, opened=opened, flow=flow, above=above)]
+            if isinstance(now, PlanBlock) and block == self._plan_aside:
+                parts = [NOTHING, *plan_parts(now, folded=not opened)]
+            else:
+                parts = [NOTHING, *block_parts(now, opened=opened, flow=flow, above=above)]
             if laid:  # Streaming replaces the last part many times a second, which would push out all the others.
                 self.forget(laid.parts[-1])
             laid = _Laid(now, opened, flow, parts)

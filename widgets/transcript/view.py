@@ -110,6 +110,10 @@ class TranscriptView(Pager):
         elif not self.call_later(self._paint_changes):
             self._paint_due = False
 
+    def set_plan_aside(self, block: int | None) -> None:
+        if self._session and self._session.set_plan_aside(block):
+            self.repaint()
+
     def prepended(self) -> None:
         resume, self._when_prepended = self._when_prepended, None
         if resume and self._session and self._session.blocks.start != self._asked_before:

@@ -86,12 +86,16 @@ class Person:
         await self.pick("Commands", typed)
 
     async def fill(self, label, text):
-        """Tab to a field of the form, and replace what it holds."""
+        """Replace what a field of the form holds."""
+        await self.go_to_field(label)
+        await self.press("end", "ctrl+u")
+        await self.type(text)
+
+    async def go_to_field(self, label):
         for _ in range(12):
             field = getattr(self.window.focused.parent, "field", None)
             if field and field.title == label:
-                await self.press("end", "ctrl+u")
-                return await self.type(text)
+                return
             await self.press("tab")
         raise AssertionError(f"No field {label}:\n{self.text()}")
 

@@ -76,7 +76,7 @@ async def test_the_inbox_rejects_with_a_reason_edits_saves_a_rule_and_answers_qu
         await me.fill("Command", "echo *")
         await me.press("ctrl+s")
 
-        await next_one("SQLite")
+        await next_one("2 SQLite")
         [rule] = (await elsewhere.call(ListRules())).items
         assert (rule.effect, rule.command, rule.project) == ("allow", "echo *", str(deck.workspace))
         await me.press("2")

@@ -18,6 +18,7 @@ def keymap(folder, text):
 
 def key_tables():
     lines, usual = [], Keymap("")
+    usual.learn_all()
     for place, bindings in sections().items():
         lines += ["", f"### {place}", "", "| Keys | Does | Name in `keys.toml` |", "|---|---|---|"]
         for binding in bindings:

@@ -1,0 +1,1 @@
+"""What the Changes tab is made of."""
