@@ -45,8 +45,8 @@ async def _confirm_undo(backend: Backend, command: AnyCommand, asker: Asker) -> 
     if not isinstance(command, Undo) or command.yes or command.preview:
         return {}
     plan = await backend.call(command.model_copy(update={"preview": True}))
-    only = f" Only hunk {', '.join(map(str, command.hunk))} is undone." * bool(command.hunk)
-    if not await asker.confirm(f"{plan.summary}{only} Go ahead?"):
+    only = f"Hunk {', '.join(map(str, command.hunk))} only. " * bool(command.hunk)
+    if not await asker.confirm(f"{only}{plan.summary} Go ahead?"):
         raise ForedeckError(Code.CANCELLED, "Nothing was undone.")
     return {"turn": plan.turn, "yes": True}
 

@@ -14,10 +14,11 @@ sys.path.insert(0, str(TESTS))
 from person import at_dashboard  # noqa: E402
 
 from foredeck.backend.commands.front_ends import PrepareDemo  # noqa: E402
-from foredeck.backend.commands.sessions import CreateSession  # noqa: E402
+from foredeck.backend.commands.proposals import ApproveProposal, ListProposals  # noqa: E402
+from foredeck.backend.commands.sessions import CreateSession, ShowSession  # noqa: E402
 from foredeck.backend.commands.settings import SetSetting  # noqa: E402
 from foredeck.backend.commands.turns import PromptSession  # noqa: E402
-from support.deck import Deck  # noqa: E402
+from support.deck import Deck, eventually  # noqa: E402
 
 TABLE = (
     "The API has three routes:\n\n| Route | Does | Needs |\n|---|---|---|\n| `GET /orders` | Lists orders | a login |\n"
@@ -53,6 +54,21 @@ async def start_sessions(deck, backend):
         await backend.call(PromptSession(session=name, text=prompt, no_wait=True))
 
 
+async def review(me, backend):
+    """The demo's turn is let through, and a line of its fix gets a comment."""
+
+    async def is_over():
+        for proposal in (await backend.call(ListProposals(session="fix-login"))).items:
+            await backend.call(ApproveProposal(id=proposal.id))
+        return (await backend.call(ShowSession(session="fix-login", limit=0))).session.state == "idle"
+
+    await eventually(is_over)
+    await me.press("f4")
+    await me.see("hunk 1")
+    await me.press("enter", "j", "c")
+    await me.pick("Comment on", "Compare in constant time, with hmac.compare_digest.")
+
+
 async def shoot(deck, folder):
     async def save(name, *awaited):
         for pattern in awaited:
@@ -82,6 +98,10 @@ async def shoot(deck, folder):
             await me.pilot.resize_terminal(170, 42)
             await me.press("f2", "f7")
             await save("side-by-side", "Each gets an example")
+            await backend.call(SetSetting(key="theme", value="dark"))
+            await me.pilot.resize_terminal(132, 26)
+            await review(me, backend)
+            await save("changes", "1 comment to send")
 
 
 def main(folder):

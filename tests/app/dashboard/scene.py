@@ -12,9 +12,10 @@ from foredeck.backend.errors import Code, ForedeckError
 from foredeck.backend.model import blocks
 from foredeck.backend.model.base import Page
 from foredeck.backend.model.files import Entry, FileText
+from foredeck.backend.model.changes import ChangedFile, TurnChanges
 from foredeck.backend.model.proposals import FileDiff, FormField, Proposal, ProposalOption
 from foredeck.backend.model.search import Found, Hit
-from foredeck.backend.model.sessions import AgentCommand, Choice, Option, QueuedPrompt, Quota, Session
+from foredeck.backend.model.sessions import AgentCommand, Choice, Option, QueuedPrompt, Quota, Session, Worktree
 from foredeck.backend.model.views import SessionSnapshot, StateSnapshot
 
 NOW = datetime(2026, 1, 5, 12, tzinfo=UTC)
@@ -36,6 +37,7 @@ def proposal(id, label, title, **fields):
     return Proposal(id=id, session_id=label, session_label=label, turn=1, title=title, **about)
 
 
+TREE = Worktree(folder="/data/trees/1", branch="foredeck/flaky-test-3fa2c1", origin="/src/shop", base="main")
 SESSIONS = [
     session(
         "fix-login",
@@ -63,7 +65,7 @@ SESSIONS = [
         approve="edits",
         queue=[QueuedPrompt(id=2, text="Then update the changelog."), QueuedPrompt(id=3, text="コミットしてください")],
     ),
-    session("flaky-test", "claude", "idle", "3 files changed", 540, unread=True),
+    session("flaky-test", "claude", "idle", "3 files changed", 540, TREE.folder, unread=True, worktree=TREE),
     session("dark-mode", "codex", "stalled", "npm run build", 200, "/src/site"),
 ]
 BUMP = FormField(id="bump", title="Bump", type="string", required=True, choices={"minor": "1.5.0", "major": "2.0.0"})
@@ -88,6 +90,28 @@ TRANSCRIPTS = {
     ],
     "migrate": [blocks.NoticeBlock(id=0, turn=1, level="error", text="opencode exited with 1.")],
 }
+IMPORTS = "@@ -1,2 +1,3 @@\n import hmac\n+from base64 import b64decode as decode\n \n"
+UNUSED = "@@ -80,2 +81,1 @@\n LIMIT = 3\n-DEBUG = True\n"
+CHANGES = [
+    TurnChanges(
+        id=1,
+        prompt="Add a logo",
+        files=[ChangedFile(path="static/logo.png", patch="", status="added", note="binary", named=False)],
+        not_covered=["demo.mp4"],
+    ),
+    TurnChanges(
+        id=2,
+        prompt="The login test fails after the refactor.",
+        files=[
+            ChangedFile(
+                path="auth.py", patch=IMPORTS + PATCH + UNUSED, added=2, removed=2, status="modified", undone_hunks=[3]
+            ),
+            ChangedFile(
+                path="src/shop/settings/base.py", patch=UNUSED, removed=1, status="modified", shared_with="api-docs"
+            ),
+        ],
+    ),
+]
 MODELS = [Choice(id="sonnet", name="Sonnet", description="For most work"), Choice(id="opus", name="Opus")]
 OPTIONS = [
     Option(id="model", name="Model", category="model", value="sonnet", choices=MODELS),
@@ -157,6 +181,8 @@ class Scene(Backend):
                 own = [AgentCommand(id="compact", description="Shorten the context")]
                 said = TRANSCRIPTS.get(shown.id, [])
                 return SessionSnapshot(seq=1, session=shown, options=OPTIONS, commands=own, blocks=said)
+            case "session changes":
+                return page(*CHANGES * (command.session == "fix-login"))
             case "runtime list":
                 return page(*(self._runtime(name) for name in ("claude", "codex")))
             case "session config-option":

@@ -17,7 +17,7 @@ async def notes(deck, elsewhere):
     """A file in which a turn has changed two places, beside a binary one that it made."""
     (deck.workspace / "notes.txt").write_text(LINES)
     (deck.root / "edited").write_text(EDITED)
-    await elsewhere.start("work", f"own cp {deck.root}/edited notes.txt && printf 'a\\0' > z.bin", approve="all")
+    await elsewhere.start("work", "own cat ../edited > notes.txt && printf 'a\\0' > z.bin", approve="all")
     await elsewhere.until("work", state="idle", turns=1)
     return deck.workspace / "notes.txt"
 
@@ -42,7 +42,7 @@ async def test_a_hunk_a_file_and_a_turn_are_reverted_and_redone(dashboard, notes
         await me.press("n")
         await me.see("▌ 30 - line 30")
         await me.press("u")
-        await agree(me, "Only.*hunk")
+        await agree(me, "Hunk 2 only")
         await me.see("hunk 2 of 2 · reverted")
         assert notes.read_text() == LINES.replace("line 3\n", "[b]three\n")
 

@@ -45,7 +45,16 @@ def test_main_screen(looks_the_same, tab, size, theme):
     assert looks_the_same(["f3", "?─ Inbox"] if tab == "inbox" else [], size=size, theme=theme)
 
 
+@pytest.mark.parametrize(("size", "theme"), [(SMALL, "dark"), (LARGE, "light")], ids=["80x24", "160x48"])
+def test_changes(looks_the_same, size, theme):
+    steps = ["f4", "?hunk 1", "n", "j", "c", "?Comment on", ">Compare in constant time.\r", "?1 comment to send"]
+    assert looks_the_same(steps, size=size, theme=theme)
+
+
 VIEWS = {
+    "no_changes": (["f4", "?No changes"], {"session": "api-docs"}),
+    "not_covered": (["f4", "?hunk 1", "j", "j", "?demo.mp4"], {}),
+    "crowded": ([">" + "line\n" * 12 + "@au", "?test_auth"], {}),
     "session_list": (["ctrl+l", "/", ">site", "?Sessions 3/7"], {}),
     "side_by_side": (["alt+down", "?─ release", "f7", "?fix-login ·(?s:.*)Find the cause"], {"size": (200, 60)}),
     "queue": ([">A second thought,\nover two lines"], {"session": "api-docs"}),
