@@ -96,7 +96,7 @@ CHANGES = [
     TurnChanges(
         id=1,
         prompt="Add a logo",
-        files=[ChangedFile(path="static/logo.png", patch="", status="added", note="binary", named=False)],
+        files=[ChangedFile(path="static/logo.png", patch="", added=0, removed=0, status="added", note="binary", named=False)],
         not_covered=["demo.mp4"],
     ),
     TurnChanges(
@@ -107,7 +107,7 @@ CHANGES = [
                 path="auth.py", patch=IMPORTS + PATCH + UNUSED, added=2, removed=2, status="modified", undone_hunks=[3]
             ),
             ChangedFile(
-                path="src/shop/settings/base.py", patch=UNUSED, removed=1, status="modified", shared_with="api-docs"
+                path="src/shop/settings/base.py", patch=UNUSED, added=0, removed=1, status="modified", shared_with="api-docs"
             ),
         ],
     ),
