@@ -17,7 +17,8 @@ def test_it_offers_every_listed_command_that_leaves_the_terminal_alone():
 def test_a_form_with_its_needed_fields_filled_makes_a_request(path):
     fields = [form_field(parameter) for parameter in asked(COMMANDS[path])]
     values = {field.id: field.default for field in fields if field.default is not None}
-    values |= {field.id: next(iter(field.choices), "1") for field in fields if field.required}
+    values |= {field.id: next(iter(field.choices), "2") for field in fields if field.required}
+    values |= {each.name: ["2"] for each in asked(COMMANDS[path]) if each.required and each.is_list}
     assert build(COMMANDS[path], values).spec.path == path
 
 
