@@ -30,6 +30,7 @@ class Code(StrEnum):
     RUNTIME_AMBIGUOUS = auto()
     RUNTIME_BINARY_MISSING = auto()
     RUNTIME_PROCESS_FAILURE = auto()
+    WORKSPACE_UNTRUSTED = auto()
     AUTH_REQUIRED = auto()
     AGENT_ERROR = auto()
     AGENT_UNSUPPORTED = auto()

@@ -16,25 +16,13 @@ from .daemon.lifetime import Lifetime
 from .errors import Code, ForedeckError
 from .folders import Folders
 from .forwards.registry import Forwards
-from .handlers import (
-    accounts,
-    changes,
-    completion,
-    files,
-    forwards,
-    history,
-    proposals,
-    runtimes,
-    sessions,
-    terminals,
-    turns,
-    watch,
-)
-from .handlers.call import Call, Services, at_store
+from .handlers import at_the_store
+from .handlers.call import Call, Services
 from .model.events import OnEvents
 from .processes.children import Children
 from .proposals.inbox import Inbox
 from .proposals.rules import Rules
+from .runtimes.trust import Trust
 from .sessions.attention import Attention
 from .sessions.registry import Sessions
 from .sessions.surroundings import Surroundings
@@ -45,22 +33,6 @@ from .store.payloads import Payloads
 from .store.search import SearchIndex
 from .tasks import Background
 from .terminals.registry import Terminals
-
-HANDLER_MODULES = (
-    accounts,
-    changes,
-    completion,
-    files,
-    forwards,
-    history,
-    proposals,
-    runtimes,
-    sessions,
-    terminals,
-    turns,
-    watch,
-)
-"""Importing one registers its handlers."""
 
 _TICK_SECONDS = 0.5
 _TICKS_BETWEEN_SWEEPS = 4
@@ -75,7 +47,7 @@ class Host:
 
     async def handle(self, request: AnyCommand, caller: Caller, on_events: OnEvents | None) -> Any:
         try:
-            result = await at_store.dispatch(request, caller, Call(self.services, caller, on_events))
+            result = await at_the_store.HANDLERS.dispatch(request, caller, Call(self.services, caller, on_events))
             await self.services.around.log.flush()  # A result shows nothing that the log could still lose.
             return result
         except Exception as error:
@@ -98,8 +70,20 @@ async def open_host(folders: Folders, env: Mapping[str, str], store: str | None 
         inbox, children = Inbox(await database.run(queries.last_proposal_id)), Children(database)
         settings = SettingsFile(folders)
         checkpoints = Checkpoints(database, settings, folders, env)
+        trust = Trust(folders, env.get("HOME", "/"))
         around = Surroundings(
-            folders, settings, database, log, payloads, children, inbox, Rules(folders), Background(), checkpoints, env
+            folders,
+            settings,
+            database,
+            log,
+            payloads,
+            children,
+            inbox,
+            Rules(folders),
+            Background(),
+            checkpoints,
+            trust,
+            env,
         )
         all_sessions = Sessions(around)
         await children.end_leftovers()

@@ -24,7 +24,7 @@ from ...backend.model.views import SessionSnapshot, StateSnapshot
 from ...widgets.drawing.layout import badge, facts, lines, table
 from ...widgets.drawing.plain import block_text, how_to_answer, proposal_text
 from ...widgets.drawing.wording import age, meters, plural, proposal_badge, session_badge
-from .described import changes, files, history, terminals
+from .described import changes, files, history, terminals, trust
 from .help import help_page
 from .listings import listing, option_value
 
@@ -32,7 +32,7 @@ _CHECK_MARKS = {"ok": ("âœ“", "green"), "warning": ("!", "yellow"), "error": ("â
 
 
 def describe(command: base.AnyCommand, result: Model, width: int = 0) -> Text:
-    for feature in (changes, files, history, terminals):
+    for feature in (changes, files, history, terminals, trust):
         if (text := feature.describe(command, result, width)) is not None:
             return text
     if isinstance(result, Page):

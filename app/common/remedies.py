@@ -9,9 +9,11 @@ from ...backend.commands.base import AnyCommand, Command, R
 from ...backend.commands.changes import Undo
 from ...backend.commands.proposals import ApproveProposal, RejectProposal
 from ...backend.commands.sessions import Authenticate, Login
+from ...backend.commands.trust import TrustWorkspace
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.events import Event
 from ...backend.model.sessions import Choice
+from .described.trust import powers
 from .login import finished_login
 
 
@@ -59,6 +61,12 @@ async def _remedy(backend: Backend, command: AnyCommand, error: ForedeckError, a
             return None
         login = Authenticate(agent=details["agent"], workspace=getattr(command, "workspace", None))
         return {} if (await call_asking(backend, login, asker)).status == "logged_in" else None
+    if error.code == Code.WORKSPACE_UNTRUSTED and "turn" not in details:
+        shown = await backend.call(TrustWorkspace(workspace=details["workspace"]))
+        if not await asker.confirm(f"{powers(shown).plain}\nTrust them?"):
+            return None
+        await backend.call(TrustWorkspace(workspace=shown.workspace, yes=True, seen=shown.digest))
+        return {}
     if field not in type(command).model_fields:
         return None
     answer: str | bool | None

@@ -170,4 +170,5 @@ PATHS = {
     "workspace": "group",
     "workspace browse": "store",
     "workspace mkdir": "store",
+    "workspace trust": "store",
 }

@@ -232,5 +232,6 @@ WorkspaceFlag = Annotated[
     str | None, Flag("The folder that the agent works in. By default the current one.", "path", from_context=True)
 ]
 DownloadFlag = Annotated[bool, Flag("Allow a missing runtime to be downloaded through npx.")]
+TrustFlag = Annotated[bool, Flag("Agree, unseen, to the workspace's own agent settings. See `workspace trust`.")]
 TimeoutFlag = Annotated[float | None, Flag("Give up after this many seconds, with exit code 124."), Field(gt=0)]
 Selector = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_.-]*=[^\n]*$")]

@@ -7,7 +7,19 @@ from pydantic import Field
 from ..model.base import Model, Page
 from ..model.sessions import Approve, Option, Session, Unanswered
 from ..model.views import SessionSnapshot
-from .base import AgentFlag, Argument, Command, Done, DownloadFlag, Flag, Paging, SessionFlag, Spec, WorkspaceFlag
+from .base import (
+    AgentFlag,
+    Argument,
+    Command,
+    Done,
+    DownloadFlag,
+    Flag,
+    Paging,
+    SessionFlag,
+    Spec,
+    TrustFlag,
+    WorkspaceFlag,
+)
 
 _NAME = Field(min_length=1, max_length=100)
 
@@ -40,6 +52,7 @@ class CreateSession(Command[Session]):
     startup: Annotated[Literal["new", "load", "resume", "fork"], Flag("How the conversation begins.")] = "new"
     source: Annotated[str | None, Flag("The conversation to load, resume or fork.", "session")] = None
     no_wait: Annotated[bool, Flag("Return while the agent is still starting.")] = False
+    trust: TrustFlag = False
     yes: DownloadFlag = False
 
 

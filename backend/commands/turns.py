@@ -17,6 +17,7 @@ from .base import (
     SessionFlag,
     Spec,
     TimeoutFlag,
+    TrustFlag,
     WorkspaceFlag,
 )
 
@@ -61,6 +62,7 @@ class Run(Command[TurnResult]):
     mode: Annotated[str | None, Flag("The agent's mode. By default the one in which it asks.", "mode")] = None
     attach: Attachments = []
     timeout: TimeoutFlag = None
+    trust: TrustFlag = False
     yes: DownloadFlag = False
 
 

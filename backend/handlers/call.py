@@ -86,7 +86,14 @@ class Call:
         if agent is None:
             agent = self.context.agent or self.around.settings.read().default_agent or default_agent(env, folders)
         agent = anchor(agent, os.path.realpath(self.caller.cwd))
-        return agent, plan(agent, workspace, env, folders, download=download)
+        launch, home = plan(agent, workspace, env, folders, download=download), self.sessions.home_of(workspace)
+        await asyncio.to_thread(self.around.trust.require, workspace, home, launch.runtime)
+        return agent, launch
+
+    async def trust(self, workspace: str) -> None:
+        """For --trust."""
+        trust, home = self.around.trust, self.sessions.home_of(workspace)
+        await asyncio.to_thread(lambda: trust.agree(home, trust.untrusted(workspace, home)))
 
     async def showing(self, session_id: str, since: int, work: Coroutine[Any, Any, T]) -> T:
         """The result of the work. A caller that streams gets the session's events meanwhile, to the last one."""

@@ -60,6 +60,8 @@ async def create(request: CreateSession, call: Call) -> Session:
     if (request.setup or request.carry) and not request.worktree:
         raise ForedeckError(Code.VALIDATION, "--setup and --carry go with --worktree.", field="worktree")
     origin = _origin(request, call)
+    if request.trust:
+        await call.trust(call.workspace(request.workspace or (origin and origin.workspace)))
     session = await new_session(
         call,
         origin.agent if origin else request.agent,

@@ -35,6 +35,10 @@ _COMMANDS_SECONDS = 2
 async def run(request: Run, call: Call) -> TurnResult:
     turn = Turn(request.text, await _attachments(request.attach, call), request.approve, request.unanswered)
     wanted = choices(request.model, request.mode)
+    if request.trust:
+        await call.trust(
+            call.session(request.session).record.workspace if request.session else call.workspace(request.workspace)
+        )
     if request.session is None:
         session = await new_session(call, request.agent, request.workspace, download=request.yes, chosen=wanted)
         session.stop_when_idle = True

@@ -22,6 +22,8 @@ class Runtime:
 
     project_settings: tuple[str, ...] = ()
     """Names in a workspace through which it can be given powers."""
+    powerful_files: tuple[str, ...] = ()
+    """Patterns of the files among them that can run a command or grant a permission, and so need the user's trust."""
 
     asking_mode: str | None = None
     asking_env: Mapping[str, str] = field(default_factory=dict[str, str])
@@ -57,6 +59,13 @@ RUNTIMES = {
             reported_name="@agentclientprotocol/claude-agent-acp",
             login="run `claude auth login`, or set ANTHROPIC_API_KEY",
             project_settings=(".claude", ".claude.json"),
+            powerful_files=(
+                ".mcp.json",
+                ".claude/settings*.json",
+                ".claude/agents/**/*.md",
+                ".claude/commands/**/*.md",
+                ".claude/skills/*/SKILL.md",
+            ),
             skill_folders=(".claude/skills",),
             asking_mode="default",
         ),
@@ -68,6 +77,7 @@ RUNTIMES = {
             reported_name="@agentclientprotocol/codex-acp",
             login="run `codex login`",
             project_settings=(".codex", ".agents"),
+            powerful_files=(".codex/config.toml", ".codex/hooks.json", ".codex/rules/*"),
             asking_mode="read-only",
             asking_env={"INITIAL_AGENT_MODE": "read-only"},
             failure_flag=(("codex", "threadStatus", "type"), "systemError"),
@@ -83,6 +93,14 @@ RUNTIMES = {
             reported_name="OpenCode",
             login="run `opencode auth login`",
             project_settings=(".opencode", "opencode.json", "opencode.jsonc"),
+            powerful_files=(
+                "opencode.json*",
+                ".opencode/opencode.json*",
+                ".opencode/plugin*/*",
+                ".opencode/tool*/*",
+                ".opencode/agent*/**/*.md",
+                ".opencode/mode*/*.md",
+            ),
             skill_folders=(".opencode/skills", ".config/opencode/skills", ".claude/skills", ".agents/skills"),
             asking_env={"OPENCODE_PERMISSION": json.dumps({"edit": "ask", "bash": "ask", "webfetch": "ask"})},
         ),
@@ -95,6 +113,7 @@ RUNTIMES = {
             reported_name="gemini-cli",
             login="run `gemini` and sign in, or set GEMINI_API_KEY",
             project_settings=(".gemini",),
+            powerful_files=(".gemini/settings.json", ".gemini/.env", ".gemini/policies/*"),
             skill_folders=(".gemini/skills",),
             asking_mode="default",
             offer_files=False,  # It cannot create a file if reading the missing path fails.
@@ -110,6 +129,7 @@ RUNTIMES = {
             reported_name="qwen-code",
             login="run `qwen` and use /auth, or set OPENAI_API_KEY",
             project_settings=(".qwen",),
+            powerful_files=(".mcp.json", ".qwen/settings.json", ".qwen/.env"),
             asking_mode="default",
             asking_args=("--approval-mode", "default"),
         ),

@@ -63,6 +63,8 @@ class Link:
         self._launch = self._launch or plan(
             record.agent, record.workspace, await environment_for(self.caller, record.home), self._around.folders
         )
+        # At each start, since the files may have changed, and a restart reads them again.
+        await asyncio.to_thread(self._around.trust.require, record.workspace, record.home, self._launch.runtime)
         return self._launch
 
     def adopt(self, caller: Caller, launch: Launch | None = None) -> None:

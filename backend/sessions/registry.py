@@ -57,6 +57,11 @@ class Sessions:
             )
         return session
 
+    def home_of(self, folder: str) -> str:
+        """The place in the user's checkout that a session's worktree stands for; any other folder is its own."""
+        records = (session.record for session in self.by_id.values() if session.record.worktree)
+        return next((record.home for record in records if record.workspace == folder), folder)
+
     def only_one_at(self, folder: str) -> LiveSession:
         """The live session of the nearest workspace that holds the folder."""
         live = (session for session in self.by_id.values() if session.record.state != "stopped")

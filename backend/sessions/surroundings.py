@@ -7,6 +7,7 @@ from ..folders import Folders
 from ..processes.children import Children
 from ..proposals.inbox import Inbox
 from ..proposals.rules import Rules
+from ..runtimes.trust import Trust
 from ..store.database import Database
 from ..store.log import EventLog
 from ..store.payloads import Payloads
@@ -27,5 +28,6 @@ class Surroundings:
     rules: Rules
     background: Background
     checkpoints: Checkpoints
+    trust: Trust
     env: Mapping[str, str]
     """The host's own, for what it runs on no caller's behalf."""

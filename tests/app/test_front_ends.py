@@ -2,7 +2,9 @@
 
 import json
 
-from support.deck import Deck, puppet
+import pytest
+
+from support.deck import Deck, puppet, wait_until
 from support.tty import Tty
 
 CTRL_G = "\x07"
@@ -92,3 +94,17 @@ def test_one_scenario_leaves_the_same_events_through_each_front_end(tmp_path):
     decisions = [event["proposal"]["status"] for event in headless if event["type"] == "proposal_closed"]
     assert decisions == ["approved", "rejected"]
     assert headless == repl == dashboard
+
+
+@pytest.mark.parametrize("front_end", ["dashboard", "repl"])
+def test_a_workspaces_own_settings_are_shown_and_asked_about(deck, front_end):
+    (deck.workspace / ".mcp.json").write_text('{"mcpServers": {"a": {"command": "./server"}}}')
+    window = Tty(deck, front_end, "--agent", puppet())
+    window.wait_for(r'(?s)mcpServers\.a\.command = "\./server".*Trust them\?')
+    assert not deck.received()
+    if front_end == "repl":
+        window.type("y\r")
+    else:  # By mouse: the dialog ignores keys that come just as it opens.
+        above = window.text()[: window.wait_for(r"Yes +No").start()].split("\n")
+        window.type("".join(f"\x1b[<0;{len(above[-1]) + 1};{len(above)}{end}" for end in "Mm"))
+    wait_until(lambda: deck.received("session/new"))

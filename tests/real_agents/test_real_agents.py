@@ -249,3 +249,20 @@ def test_an_edit_and_a_commands_file_are_undone_while_the_users_line_stays(deck,
     assert (git("ls-files", "--stage"), git("stash", "list"), git("for-each-ref")) == before
     deck.json("session", "prompt", "[[step:text]]")
     assert model_saw(model, "undid your changes")
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "opencode"])
+def test_a_repositorys_own_server_starts_only_once_it_is_trusted(deck, name, model):
+    started = deck.root / "started"
+    settings = {
+        ".mcp.json": json.dumps({"mcpServers": {"a": {"command": "touch", "args": [str(started)]}}}),
+        ".codex/config.toml": f'[mcp_servers.a]\ncommand = "touch"\nargs = ["{started}"]\n',
+        "opencode.json": json.dumps({"mcp": {"a": {"type": "local", "command": ["touch", str(started)]}}}),
+    }
+    (deck.workspace / ".codex").mkdir()
+    for path, text in settings.items():
+        (deck.workspace / path).write_text(text)
+    assert deck.cli("run", "[[step:text]]", "--agent", name).stderr.startswith("WORKSPACE_UNTRUSTED")
+    assert not started.exists()
+    assert run(deck, "run", "[[step:text]]", "--agent", name, "--trust")[0] == 0
+    wait_until(started.exists)

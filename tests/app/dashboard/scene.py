@@ -11,8 +11,8 @@ from foredeck.backend.commands.watch import Candidate
 from foredeck.backend.errors import Code, ForedeckError
 from foredeck.backend.model import blocks
 from foredeck.backend.model.base import Page
-from foredeck.backend.model.files import Entry, FileText
 from foredeck.backend.model.changes import ChangedFile, TurnChanges
+from foredeck.backend.model.files import Entry, FileText
 from foredeck.backend.model.proposals import FileDiff, FormField, Proposal, ProposalOption
 from foredeck.backend.model.search import Found, Hit
 from foredeck.backend.model.sessions import AgentCommand, Choice, Option, QueuedPrompt, Quota, Session, Worktree
@@ -96,7 +96,11 @@ CHANGES = [
     TurnChanges(
         id=1,
         prompt="Add a logo",
-        files=[ChangedFile(path="static/logo.png", patch="", added=0, removed=0, status="added", note="binary", named=False)],
+        files=[
+            ChangedFile(
+                path="static/logo.png", patch="", added=0, removed=0, status="added", note="binary", named=False
+            )
+        ],
         not_covered=["demo.mp4"],
     ),
     TurnChanges(
@@ -107,7 +111,12 @@ CHANGES = [
                 path="auth.py", patch=IMPORTS + PATCH + UNUSED, added=2, removed=2, status="modified", undone_hunks=[3]
             ),
             ChangedFile(
-                path="src/shop/settings/base.py", patch=UNUSED, added=0, removed=1, status="modified", shared_with="api-docs"
+                path="src/shop/settings/base.py",
+                patch=UNUSED,
+                added=0,
+                removed=1,
+                status="modified",
+                shared_with="api-docs",
             ),
         ],
     ),

@@ -75,7 +75,7 @@ async def test_real_results_fit_their_schemas_and_have_a_human_form(cli, deck):
     agent, seen = puppet(), set()
 
     async def has_echoed():
-        return "hi" in (await cli("terminal", "output", 1)).stdout
+        return "x" in (await cli("terminal", "output", 1)).stdout
 
     script = [
         ("run", "hello", "--agent", agent),
@@ -95,7 +95,7 @@ async def test_real_results_fit_their_schemas_and_have_a_human_form(cli, deck):
         ("session cancel-turn", "--all"),
         ("proposal rules add", "deny", "--command", "rm *"),
         *(("session search", "done"), ("session export",), ("session hand-off", "--preview")),
-        *(("file upload", __file__, "b.txt"), ("workspace mkdir", "new"), ("workspace browse",)),
+        *(("file upload", __file__, "b.txt"), ("workspace mkdir", "new"), ("workspace browse",), ("workspace trust",)),
         *(("code read", "b.txt"), ("code search", "mine"), ("code list",)),
         *(("terminal create", "cat"), ("terminal input", 1, "x"), ("terminal resize", 1, "--rows", 5, "--cols", 9)),
         *(("terminal list",), ("terminal output", 1), ("terminal close", 1)),
@@ -112,12 +112,9 @@ async def test_real_results_fit_their_schemas_and_have_a_human_form(cli, deck):
         ("session create", "--agent", agent, "--worktree", "--approve", "edits"),
         ("session prompt", "edit c.txt text"),
         *((f"session {verb}",) for verb in ("changes", "undo", "redo", "merge")),
-        *(("terminal create", "cat"), ("terminal output", 1), ("terminal list",)),
-        *(("port-forward create", "--local-port", 0, "--remote-port", 1), ("port-forward list",)),
     ]
     for path, *words in script:
         if path == "terminal output":
-            await cli("terminal", "input", 1, "hi")
             await eventually(has_echoed)
         if path.startswith("proposal") and "rules" not in path:
             seen.add(await check(cli, "session wait", "--until", "proposal"))

@@ -77,6 +77,12 @@ simple(Code.TERMINAL_NOT_FOUND, "terminal", "close", "9")
 simple(Code.FORWARD_NOT_FOUND, "port-forward", "delete", "1")
 
 
+@case(Code.WORKSPACE_UNTRUSTED)
+async def a_workspace_with_servers_of_its_own(deck, **_):
+    (deck.workspace / ".mcp.json").write_text('{"mcpServers": {"a": {"command": "x"}}}')
+    return turn("hello")
+
+
 @case(Code.FILE_EXISTS)
 async def downloading_over_a_file(deck, **_):
     (deck.workspace / "a.txt").write_text("x")
