@@ -85,7 +85,7 @@ class TopBar(Bar):
     _facts: Sequence[Fact] = ()
 
     def show(self, tabs: Sequence[Hint], active: int, facts: Sequence[Fact]) -> None:
-        """When there is no room the facts lose their words, from the last on, and then the last ones go."""
+        """When there is no room all facts but the first lose their words, and then the last ones go."""
         self._tabs, self._active, self._facts = tabs, active, facts
         self._repaint_for(tabs, active, facts)
 
@@ -94,17 +94,16 @@ class TopBar(Bar):
         if (is_wide := width >= _ROOM_FOR_NAME) or not parts:
             parts.insert(0, Text.assemble(("foredeck", f"bold {self.palette.style('accent')}")))
         left = Text("   " if is_wide else "  ").join(parts)
-        facts: list[Text] = []
-        for worded in range(len(self._facts), -1, -1):
-            facts = [
-                Text(one_line(f"{figure} {word}" if place < worded else figure), self.palette.style(tone))
-                for place, (figure, word, tone) in enumerate(self._facts)
-            ]
-            if left.cell_len + sum(fact.cell_len + 2 for fact in facts) <= width:
-                break
-        while facts and left.cell_len + sum(fact.cell_len + 2 for fact in facts) > width:
-            facts.pop()
-        return spread(left, Text("  ").join(facts), width)
+        count = len(self._facts)
+        ways = [(count, worded) for worded in range(count, 1, -1)] + [(shown, 1) for shown in range(count, 0, -1)]
+        tried = (self._written(shown, worded) for shown, worded in [*ways, (1, 0)])
+        return spread(left, next((each for each in tried if left.cell_len + each.cell_len + 2 <= width), Text()), width)
+
+    def _written(self, shown: int, worded: int) -> Text:
+        return Text("  ").join(
+            Text.assemble((one_line(f"{figure} {word}" if place < worded else figure), self.palette.style(tone)))
+            for place, (figure, word, tone) in enumerate(self._facts[:shown])
+        )
 
 
 class KeyBar(Bar):

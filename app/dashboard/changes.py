@@ -17,6 +17,7 @@ from ...backend.model.comments import Comment
 from ...backend.model.safe_text import one_line
 from ...widgets.bars import Hint
 from ...widgets.drawing.prose import text_parts
+from ...widgets.drawing.wording import plural
 from ...widgets.review.change_list import ChangeList, Entry, file_key
 from ...widgets.review.diff_sheet import DiffSheet, turn_parts
 from ...widgets.review.diff_view import DiffView
@@ -44,7 +45,7 @@ class ChangesTab(Tab):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.list, self.view = ChangeList(desk.window.palette), DiffView(desk.window.palette)
+        self.list, self.view = ChangeList(desk.window.palette, self._chosen), DiffView(desk.window.palette)
         self._comments = Comments(desk.backend.folders)
         self._session_id = ""
         self._turns: list[TurnChanges] | None = None
@@ -57,6 +58,11 @@ class ChangesTab(Tab):
         except (ForedeckError, OSError) as error:
             desk.complain(ForedeckError.of(error))
 
+    @property
+    def _is_in_diff(self) -> bool:
+        """`has_focus` lags behind keys that come in a burst."""
+        return self.screen.focused is self.view
+
     def compose(self) -> ComposeResult:
         yield from (self.list, self.view)
 
@@ -66,9 +72,9 @@ class ChangesTab(Tab):
         self.screen.set_focus(self.list)
 
     def back(self) -> bool:
-        if is_in_diff := self.view.has_focus:
+        if was_in_diff := self._is_in_diff:
             self.screen.set_focus(self.list)
-        return is_in_diff
+        return was_in_diff
 
     def redraw(self, news: list[events.Event]) -> None:
         session = self.desk.session
@@ -90,7 +96,7 @@ class ChangesTab(Tab):
             self.list.show(self._turns or [], comments)
             self.list.refresh()
             self.set_class(not self.list.keys, "-empty")
-            if not self.list.keys and self.view.has_focus:
+            if not self.list.keys and self._is_in_diff:
                 self.screen.set_focus(self.list)
             self._show_entry()
 
@@ -98,11 +104,11 @@ class ChangesTab(Tab):
         hint, entry, waiting = self.desk.keymap.hint, self.list.entry, len(self._comments.of(self._session_id))
         if not self.list.keys:
             return [hint("changes.redo", "redo") if self._session_id else None, hint("back", "back")]
-        comment, in_diff = self._comment(), self.view.has_focus and entry.file
+        comment, in_diff = self._comment(), self._is_in_diff and entry.file
         reverts = "hunk" if in_diff and self.view.hunk else "file" if entry.file else "turn"
         return [
             hint("changes.send", f"send {waiting}", "accent") if waiting else None,
-            None if self.view.has_focus else hint("list.open", "open"),
+            None if self._is_in_diff else hint("list.open", "open"),
             hint("changes.comment", "edit" if comment else "comment") if entry.file or comment else None,
             hint("changes.drop", "drop") if comment else None,
             hint("changes.revert", f"revert {reverts}") if entry.turn else None,
@@ -162,6 +168,7 @@ class ChangesTab(Tab):
                 await desk.call(Review(session=session_id, comment=[c.written for c in comments], no_wait=True))
                 if self.display and self.screen is desk.window.screen:
                     desk.tabs.sessions()
+                desk.window.notify(f"Sent {plural(len(comments), 'comment')}.")
                 await self._comments.drop(session_id, comments)
             finally:
                 self._is_sending = False
@@ -177,7 +184,7 @@ class ChangesTab(Tab):
         if not turn or (scope == "file" and not file):
             return
         files = [file.path] if file and scope != "turn" else []
-        hunks = [self.view.hunk] if files and not scope and self.view.has_focus and self.view.hunk else []
+        hunks = [self.view.hunk] if files and not scope and self._is_in_diff and self.view.hunk else []
         request = Undo(session=self._session_id, turn=turn.id, file=files, hunk=hunks)
         self.desk.run(lambda: revert(self.desk, request))
 
@@ -220,11 +227,11 @@ class ChangesTab(Tab):
 
     def _line(self) -> int:
         """From the list, a comment is on the file as a whole."""
-        return self.view.line if self.view.has_focus else 0
+        return self.view.line if self._is_in_diff else 0
 
     def _comment(self) -> Comment | None:
         turn, file, listed = self.list.entry
-        if not (turn and file) or (listed and not self.view.has_focus):
+        if not (turn and file) or (listed and not self._is_in_diff):
             return listed
         place = (turn.id, file.path, self._line())
         return next((comment for comment in self._comments.of(self._session_id) if comment.place == place), None)
@@ -238,7 +245,7 @@ class ChangesTab(Tab):
             sheet = DiffSheet(view.palette, file, said, other.label if other else file.shared_with or "")
             is_same = before and before.turn and before.file and (before.turn.id, before.file.path, before.file.patch)
             view.show_diff(sheet, keep_place=is_same == (turn.id, file.path, file.patch))
-            if comment and not view.has_focus:
+            if comment and not self._is_in_diff:
                 view.go_to_line(comment.line)
         elif turn:
             view.show_text(turn_parts(turn))

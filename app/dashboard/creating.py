@@ -13,6 +13,7 @@ from .desk import Desk
 from .forms import run_form
 
 _DEMO, _OTHER = "demo", "other"
+_MOST_USED = ("agent", "workspace", "name", "approve", "worktree")
 _LEFT_TO_THE_PALETTE: tuple[str, ...] = ("unanswered", "startup", "source", "no_wait", "setup", "carry")
 
 
@@ -66,7 +67,9 @@ async def new_session(desk: Desk) -> None:
         "approve": settings.approve,
     }
     fixed = dict.fromkeys(_LEFT_TO_THE_PALETTE)
-    return await run_form(desk, CreateSession, lambda r: create(desk, r), "New session", given=given, fixed=fixed)
+    return await run_form(
+        desk, CreateSession, lambda r: create(desk, r), "New session", given=given, fixed=fixed, first=_MOST_USED
+    )
 
 
 async def fork(desk: Desk) -> None:

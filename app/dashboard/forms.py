@@ -1,7 +1,7 @@
 """A form for any command, made from its request model."""
 
 import shlex
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal, TypeVar
 
@@ -48,9 +48,11 @@ async def run_form(
     *,
     given: Mapping[str, Any] = {},
     fixed: Mapping[str, Any] = {},
+    first: Sequence[str] = (),
 ) -> None:
     """`given` is filled in and `fixed` is not asked for. After a failure the form comes back as it was, with why."""
-    offered = {parameter.name: parameter for parameter in asked(command) if parameter.name not in fixed}
+    in_order = sorted(asked(command), key=lambda parameter: parameter.name not in first)
+    offered = {parameter.name: parameter for parameter in in_order if parameter.name not in fixed}
     about, place = "" if title else command.summary(), desk.place
 
     def request(values: Mapping[str, Answer]) -> C:

@@ -1,6 +1,6 @@
 """Turns with the files that they changed, the latest first, under the comments that wait to be sent."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rich.text import Text
@@ -8,6 +8,7 @@ from rich.text import Text
 from ...backend.model.changes import ChangedFile, TurnChanges
 from ...backend.model.comments import Comment
 from ...backend.model.safe_text import one_line
+from ...themes.palette import Palette
 from ..drawing.diff import change_counts
 from ..drawing.wording import plural
 from ..rows import Heading, RowList, spread
@@ -24,7 +25,15 @@ class Entry(NamedTuple):
 
 
 class ChangeList(RowList):
-    entries: dict[str, Entry] = {}
+    def __init__(self, palette: Palette, on_chosen: Callable[[], None]) -> None:
+        """`on_chosen` is called at once: a message would come after the keys behind it."""
+        super().__init__(palette)
+        self.entries: dict[str, Entry] = {}
+        self._when_chosen = on_chosen
+
+    def action_choose(self) -> None:
+        if self.keys:
+            self._when_chosen()
 
     @property
     def entry(self) -> Entry:
@@ -64,12 +73,20 @@ class ChangeList(RowList):
         assert turn
         title = Text.assemble((f"Turn {turn.id}", "bold"), (f" {one_line(turn.prompt)}", style("quiet")))
         uncovered = (f"{len(turn.not_covered)} not covered" * bool(turn.not_covered), style("attention"))
-        return spread(title, Text.assemble(uncovered, *change_counts(turn.files, self.palette)), width)
+        return spread(
+            title,
+            Text.assemble(uncovered, *change_counts([file for file in turn.files if file.patch], self.palette)),
+            width,
+        )
 
     def _file(self, file: ChangedFile, width: int) -> Text:
         style, (letter, tone) = self.palette.style, _STATUS[file.status]
         doubts = " ".join(["unnamed"] * (not file.named) + ["shared"] * bool(file.shared_with))
-        size = change_counts([file], self.palette) if file.patch else [(f"  {file.note or ''}", style("quiet"))]
+        size = (
+            change_counts([file], self.palette)
+            if file.patch
+            else [(f"  {file.note or ('cut' if file.is_cut else 'empty')}", style("quiet"))]
+        )
         right, path = Text.assemble((doubts, style("attention")), *size), one_line(file.path)
         if len(path) > (room := max(width - right.cell_len - 4, 2)):  # The end of a path says the most.
             path = "…" + path[1 - room :]

@@ -83,8 +83,9 @@ async def test_comments_outlast_the_window_and_go_as_one_prompt(deck, dashboard,
     async with dashboard(session="work") as me:
         await me.press("f4")
         await me.see("M notes.txt")
-        await me.press("enter")
-        await comment(me, "notes.txt, line 3", "Keep [this]")
+        await me.type("\rc")
+        await me.pick("notes.txt, line 3", "Keep [this]")
+        await me.back_at_the_frame()
         await me.press("j")
         await comment(me, "notes.txt, line 3", "Why")
         await comment(me, "notes.txt, line 3", "Why: @z.bin?")

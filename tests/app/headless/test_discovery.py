@@ -111,6 +111,7 @@ async def test_real_results_fit_their_schemas_and_have_a_human_form(cli, deck):
         ("session delete", "--yes"),
         ("session create", "--agent", agent, "--worktree", "--approve", "edits"),
         ("session prompt", "edit c.txt text"),
+        ("session review", "c.txt:1:Why?"),
         *((f"session {verb}",) for verb in ("changes", "undo", "redo", "merge")),
     ]
     for path, *words in script:
