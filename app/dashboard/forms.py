@@ -16,7 +16,7 @@ from .desk import Desk
 
 C = TypeVar("C", bound=AnyCommand)
 
-_NOT_ASKED = {*Paging.model_fields, "yes"}
+_NOT_ASKED = {*Paging.model_fields, "yes", "trust"}
 """A list is shown whole, and a yes is asked for when it is needed."""
 _TYPES: dict[object, Literal["boolean", "integer", "number"]] = {bool: "boolean", int: "integer", float: "number"}
 
