@@ -21,7 +21,7 @@ from .keymap import Keymap
 from .tabs import Tabs
 from .window import Window
 
-_FRAME_SECONDS = 1 / 15
+_FRAME_SECONDS = 1 / 12
 _BUSY_TICK_SECONDS = 1
 _IDLE_TICK_SECONDS = 5
 _ERROR_SECONDS = 8

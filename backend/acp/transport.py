@@ -15,7 +15,7 @@ from ..errors import Code, ForedeckError
 
 MAX_LINE = 64 * 1024 * 1024
 _READ = 256 * 1024
-_TRICKLE = 16 * 1024
+_TRICKLE, _TRICKLES_IN_A_STREAM = 16 * 1024, 3
 _TEXT_KINDS = ("agent_message_chunk", "agent_thought_chunk")
 
 Json = dict[str, Any]
@@ -34,7 +34,7 @@ class Transport:
         self._writer = writer
         self._on_update = on_update
         self._room = room
-        self._mid_text, self._last_read = False, 0
+        self._mid_text, self._last_read, self._trickles = False, 0, 0
         self._partial = bytearray()
         self._messages: deque[Json] = deque()
 
@@ -57,7 +57,8 @@ class Transport:
 
     async def _read(self) -> bool:
         await asyncio.sleep(0)  # A flood must not keep the loop from other sessions.
-        await self._room(self._mid_text and self._last_read < _TRICKLE)
+        self._trickles = self._trickles + 1 if self._mid_text and self._last_read < _TRICKLE else 0
+        await self._room(self._trickles > _TRICKLES_IN_A_STREAM)
         data = await self._reader.read(_READ)
         self._mid_text, self._last_read = False, len(data)
         if not data and not self._partial:

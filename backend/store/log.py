@@ -20,7 +20,7 @@ _RECENT_BATCHES, _RECENT_EVENTS = 32, 2000
 _BACKLOG = 256
 _GATHER_SECONDS = 0.015
 _RETRY_SECONDS = 1
-_PAUSE_FOR_EACH, _LONGEST_PAUSE = 0.003, 0.12
+_SHORTEST_PAUSE, _PAUSE_FOR_EACH, _LONGEST_PAUSE = 0.04, 0.002, 0.12
 _BUSY_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
@@ -61,11 +61,11 @@ class EventLog:
     async def room(self, *, trickling: bool = False) -> None:
         """Holds back a reader that is far ahead of the disk, and so the agent that it reads.
 
-        Text that is `trickling` in also waits a little for each other session that is busy, so that it comes in fewer
-        and larger events: fifty streams then cost about as much as ten.
+        Text that is `trickling` in also waits for about a frame, and longer the more sessions are busy, so that it
+        comes in fewer and larger events.
         """
-        if trickling and (others := len(self._heard_at) - 1) > 0:
-            await asyncio.sleep(min(others * _PAUSE_FOR_EACH, _LONGEST_PAUSE))
+        if trickling:
+            await asyncio.sleep(min(_SHORTEST_PAUSE + len(self._heard_at) * _PAUSE_FOR_EACH, _LONGEST_PAUSE))
         while len(self._pending) > _BACKLOG:
             self._hurry.set()
             await self._progress.wait()
