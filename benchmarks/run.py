@@ -22,7 +22,7 @@ BENCHMARKS = {
     "headless": ["headless_race.py"],
     "claude": ["headless_race.py"],
     "dashboard": ["screen_race.py", "--ready", "Message", "--", "foredeck", "--agent", LOAD_AGENT],
-    "toad": ["screen_race.py", "--ready", "How can I help", "--", "toad", "acp", LOAD_AGENT, "."],
+    "toad": ["screen_race.py", "--limit", "75", "--ready", "How can I help", "--", "toad", "acp", LOAD_AGENT, "."],
     "scale": ["scale.py"],
     "repl": ["repl.py"],
     "checkpoints": ["checkpoints.py"],
