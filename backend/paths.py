@@ -20,3 +20,8 @@ def project_of(folder: str) -> str:
             return probe
         probe = os.path.dirname(probe)
     return folder
+
+
+def shown(path: str) -> str:
+    """A name that is not UTF-8 cannot go into JSON as it is."""
+    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ..errors import Code, ForedeckError
 from ..model.changes import ChangedFile, TurnChanges
-from ..paths import is_within
+from ..paths import is_within, shown
 from ..store.payloads import INLINE_LIMIT
 from ..workspace.diffs import Edit, unified
 from .merge import count_hunks, without_hunks
@@ -124,11 +124,6 @@ def changed_file(path: str, old: File | None, new: File | None) -> ChangedFile:
         created=not old,
         note="binary" if is_binary else "link" if LINK in modes else "mode changed" if len(modes) > 1 else None,
     )
-
-
-def shown(path: str) -> str:
-    """A name that is not UTF-8 cannot go into JSON as it is."""
-    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def _is_among(path: str, paths: Collection[str]) -> bool:

@@ -4,7 +4,7 @@ import time
 from typing import Literal
 
 from ..checkpoints import restore, steps
-from ..checkpoints.history import History, Taken, changed_file, shown, wishes
+from ..checkpoints.history import History, Taken, changed_file, wishes
 from ..checkpoints.restore import Move, Wish
 from ..checkpoints.shadow import Shadow
 from ..checkpoints.steps import Step
@@ -12,7 +12,7 @@ from ..commands.changes import ListChanges, Merged, MergeSession, Redo, Undo
 from ..errors import Code, ForedeckError
 from ..model.base import Page
 from ..model.changes import ChangedFile, Reverted, TurnChanges
-from ..paths import shorten
+from ..paths import shorten, shown
 from ..sessions.live import LiveSession
 from ..tasks import finish_in_thread
 from ..workspace import worktrees

@@ -3,13 +3,13 @@
 import os
 
 from ..checkpoints import steps
-from ..checkpoints.history import History, shown
+from ..checkpoints.history import History
 from ..checkpoints.shadow import Shadow
 from ..commands.changes import Review
 from ..commands.turns import PromptSession, Sent
 from ..errors import Code, ForedeckError
 from ..model.comments import Comment
-from ..paths import shorten
+from ..paths import shorten, shown
 from ..tasks import finish_in_thread
 from ..workspace.diffs import split_lines
 from .call import Call, at_store

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from ..model.fold import headline
 from ..model.trust import PowerfulFile
-from ..paths import project_of
+from ..paths import project_of, shown
 from ..workspace.diffs import read_file
 from .catalogue import Runtime
 
@@ -33,7 +33,7 @@ def powerful_files(runtimes: Iterable[Runtime], workspace: str, home: str) -> li
         if folder == Path(home) or not folder.is_relative_to(project):
             break
         for path in sorted({path for pattern in patterns for path in folder.glob(pattern) if path.is_file()}):
-            name = str(path.relative_to(project)).encode(errors="surrogateescape").decode(errors="backslashreplace")
+            name = shown(str(path.relative_to(project)))
             if file := _examine(name, read_file(str(path))):
                 found.append(file)
     return found

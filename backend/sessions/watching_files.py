@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import Callable
 
 from ..checkpoints import steps
-from ..checkpoints.history import History, shown
+from ..checkpoints.history import History
 from ..checkpoints.steps import Step
 from ..errors import ForedeckError
 from ..model.fold import headline
+from ..paths import shown
 from .journal import Journal
 from .turn import Turn
 

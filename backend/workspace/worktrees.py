@@ -11,6 +11,7 @@ from ..errors import Code, ForedeckError
 from ..files import take_lock
 from ..folders import make_private
 from ..model.sessions import Worktree
+from ..paths import shown
 from .git import Git
 
 _PATIENCE_SECONDS = 120
@@ -49,7 +50,7 @@ def unsaved_work(worktree: Worktree, env: Mapping[str, str]) -> list[str]:
     if os.path.isdir(worktree.folder):
         git = Git(worktree.folder, env)
         lost += [
-            f"uncommitted: {_text(os.fsencode(entry[3:]))}"
+            f"uncommitted: {shown(entry[3:])}"
             for entry in git.names("status", "--porcelain", "--no-renames", "--untracked-files=all", "-z")
         ]
         tips.append(git.text("rev-parse", "HEAD"))
