@@ -46,7 +46,8 @@ def _command(command: type[AnyCommand]) -> list[str]:
     notes = [
         f"Short slash form: `/{spec.short}`." * bool(spec.short),
         "It starts no daemon." * (spec.runs == "caller" and spec.path not in ("daemon start", "daemon restart")),
-        "Agents may call it." * spec.agents,
+        "It needs no daemon." * (spec.runs == "anywhere"),
+        {True: "Agents may call it.", "ask": "An agent's call waits for your approval.", False: ""}[spec.agents],
     ]
     examples = "\n".join(["```sh", *page.examples, "```"])
     return [f"`{page.synopsis}`", page.description, " ".join(filter(None, notes)), _options(page.options), examples]

@@ -68,6 +68,48 @@ class Code(StrEnum):
     FORWARD_NOT_FOUND = auto()
     PORT_IN_USE = auto()
 
+    AGENT_CONFLICT = auto()
+    AGENT_NOT_FOUND = auto()
+    AGENT_INVALID_NAME = auto()
+    RUNTIME_NOT_FOUND = auto()
+    RUNTIME_PLAN_FAILURE = auto()
+    DRIFT_DETECTED = auto()
+    DRIFT_MERGE_CONFLICT = auto()
+    DRIFT_MERGE_UNSUPPORTED = auto()
+
+    CAPABILITY_NOT_FOUND = auto()
+    CAPABILITY_CONFLICT = auto()
+    CAPABILITY_IN_USE = auto()
+    PACKAGE_NOT_FOUND = auto()
+    PACKAGE_INVALID_MANIFEST = auto()
+    PACKAGE_CHECKSUM_MISMATCH = auto()
+    REGISTRY_UNAVAILABLE = auto()
+    INSTALL_FAILED = auto()
+
+    TASK_NOT_FOUND = auto()
+    TASK_WRONG_STATE = auto()
+    TASK_CYCLE = auto()
+    WORKER_NOT_FOUND = auto()
+    WORKER_CONFLICT = auto()
+    BOARD_UNAVAILABLE = auto()
+    TEAM_NOT_FOUND = auto()
+    TEAM_CONFLICT = auto()
+
+    CONFIG_ENV_MISSING = auto()
+    CONFIG_PAYLOAD_MISSING = auto()
+    CONFIG_PAYLOAD_INVALID = auto()
+    DIAGNOSE_ENV_MISSING = auto()
+    DIAGNOSE_PAYLOAD_MISSING = auto()
+    DIAGNOSE_PAYLOAD_INVALID = auto()
+    PROVIDER_NOT_FOUND = auto()
+    PROVIDER_CONFLICT = auto()
+    PROVIDER_FAILED = auto()
+    MCP_FAILED = auto()
+    JOB_NOT_FOUND = auto()
+
+    HOST_UNREACHABLE = auto()
+    HOST_MISMATCH = auto()
+
 
 _EXIT_CODES = {
     Code.UNKNOWN_COMMAND: 2,
@@ -77,6 +119,13 @@ _EXIT_CODES = {
     Code.RUNTIME_AMBIGUOUS: 2,
     Code.SESSION_AMBIGUOUS: 2,
     Code.OPTION_UNAVAILABLE: 2,
+    Code.AGENT_INVALID_NAME: 2,
+    Code.CONFIG_ENV_MISSING: 2,
+    Code.CONFIG_PAYLOAD_MISSING: 2,
+    Code.CONFIG_PAYLOAD_INVALID: 2,
+    Code.DIAGNOSE_ENV_MISSING: 2,
+    Code.DIAGNOSE_PAYLOAD_MISSING: 2,
+    Code.DIAGNOSE_PAYLOAD_INVALID: 2,
     Code.TURN_BLOCKED: 3,
     Code.AUTH_REQUIRED: 4,
     Code.TIMED_OUT: 124,

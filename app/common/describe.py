@@ -1,6 +1,9 @@
 """Each command's result in words, for a person."""
 
 import shlex
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
 
 from rich.text import Text
 
@@ -32,7 +35,7 @@ _CHECK_MARKS = {"ok": ("âœ“", "green"), "warning": ("!", "yellow"), "error": ("â
 
 
 def describe(command: base.AnyCommand, result: Model, width: int = 0) -> Text:
-    for feature in (changes, files, history, terminals, trust):
+    for feature in (*_own_forms(command.feature()), changes, files, history, terminals, trust):
         if (text := feature.describe(command, result, width)) is not None:
             return text
     if isinstance(result, Page):
@@ -102,6 +105,11 @@ def describe(command: base.AnyCommand, result: Model, width: int = 0) -> Text:
             return Text()
         case _:
             return listing(type(result), [result], width)
+
+
+def _own_forms(feature: str) -> list[ModuleType]:
+    name = f"{__package__}.described.{feature}"
+    return [import_module(name)] if find_spec(name) else []
 
 
 def _session(session: Session) -> Text:

@@ -6,6 +6,7 @@ import os
 import signal
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from importlib import import_module
 
 from ...backend.adapter.connect import connect
 from ...backend.commands.base import Done, build
@@ -93,6 +94,9 @@ def run_here(argv: list[str]) -> int:
             message, suggestion = "Attaching needs a terminal.", "foredeck terminal output --help"
             raise ForedeckError(Code.VALIDATION, message, suggested_command=suggestion)
         return report(argv, asyncio.run(_attach(build(AttachTerminal, fields), opening)))
+    if command and command.spec.runs == "terminal" and command.feature() != "front_ends":
+        takeover = import_module(f".foreground.{command.feature()}", __package__)
+        return takeover.main(build(command, fields), opening, argv)
     if command is Demo:
         demo = asyncio.run(connect(folders=folders).call(PrepareDemo()))
         os.chdir(demo.workspace)

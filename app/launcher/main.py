@@ -11,7 +11,7 @@ from . import terminal
 from .argv import COMPLETE, Glance, glance, split_line
 from .routes import PATHS
 
-_DASHBOARD_FLAGS = {"agent", "workspace", "session", *(f"{name}-dir" for name in Folders._fields)}
+_DASHBOARD_FLAGS = {"agent", "workspace", "session", "vault", *(f"{name}-dir" for name in Folders._fields)}
 
 
 def main() -> int:
@@ -38,7 +38,7 @@ def main() -> int:
 
 
 def _enter(seen: Glance) -> None:
-    """--cwd and --selector change where and how this process runs, and so hold for every front end."""
+    """--cwd, --selector and --vault change where and how this process runs, and so hold for every front end."""
     if seen.path == "context use":  # It saves them instead.
         return
     given = [os.environ.get(selectors.VARIABLE), seen.flags.get("selector")]
@@ -49,6 +49,8 @@ def _enter(seen: Glance) -> None:
             raise ForedeckError(Code.VALIDATION, f"--cwd {folder}: {error.strerror}.", field="cwd") from None
         os.environ["PWD"] = os.getcwd()
         given.append("cwd=")
+    if vault := seen.flags.get("vault"):
+        os.environ["VAULT_PATH"] = vault
     if any(given):
         os.environ[selectors.VARIABLE] = "\n".join(filter(None, given))
 
@@ -62,7 +64,12 @@ def _dispatch(argv: list[str], seen: Glance) -> int:
         os.getcwd()
     except FileNotFoundError:
         raise ForedeckError(Code.IO_FAILURE, "The current folder has been deleted; change to another.") from None
-    if PATHS.get(seen.path) == "store" and flags.get("via") in (None, "daemon") and "help" not in flags:
+    place = PATHS.get(seen.path)
+    if place == "anywhere":
+        from ...backend.daemon.start import is_listening
+
+        place = "store" if is_listening(Folders.find(os.environ, flags)) else "caller"
+    if place == "store" and flags.get("via") in (None, "daemon") and "help" not in flags:
         from .relay import relay
 
         return relay(argv, Folders.find(os.environ, flags), start_it="via" not in flags or "ensure-daemon" in flags)

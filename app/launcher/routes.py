@@ -19,6 +19,7 @@ VALUE_FLAGS = {
     "file",
     "format",
     "glob",
+    "host",
     "hunk",
     "key",
     "kind",
@@ -58,6 +59,7 @@ VALUE_FLAGS = {
     "turn",
     "unanswered",
     "until",
+    "vault",
     "via",
     "workspace",
 }

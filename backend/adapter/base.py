@@ -40,13 +40,17 @@ class Backend(ABC):
     async def close(self) -> None:  # noqa: B027
         pass
 
+    def _has_daemon(self) -> bool:
+        """Whether to send on a command that could run here too."""
+        return False
+
     async def _run(self, command: AnyCommand, on_events: OnEvents | None) -> Any:
         try:
-            if command.spec.runs == "store":
+            if command.spec.runs == "store" or (command.spec.runs == "anywhere" and self._has_daemon()):
                 return await self._at_store(command, on_events)
             from ..handlers import here
 
-            return await here.handle(command, self.folders, await self._identified(command))
+            return await here.handle(command, self.folders, await self._identified(command), on_events)
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -54,7 +58,7 @@ class Backend(ABC):
 
     async def _identified(self, command: AnyCommand) -> Caller:
         """The caller, for a command that the daemon never sees: an agent must not get round it by that route."""
-        if command.spec.agents or self.caller.is_agent:
+        if command.spec.agents is True or self.caller.is_agent:
             return self.caller
         from ..daemon.peers import runs_for_agent
         from ..daemon.start import is_listening, recorded_pid

@@ -22,6 +22,9 @@ class DaemonBackend(Backend):
     def is_reachable(self) -> bool:
         return is_listening(self.folders)
 
+    def _has_daemon(self) -> bool:
+        return self.is_reachable()
+
     async def close(self) -> None:
         if self._client:
             await self._client.__aexit__()

@@ -27,8 +27,24 @@ Source = Literal[
     "path",
     "terminal",
     "forward",
+    "runtime",
+    "named_agent",
+    "library_skill",
+    "server",
+    "package",
+    "registry",
+    "provider",
+    "job",
+    "task",
+    "worker",
+    "team",
 ]
 """Where the live values of a field come from."""
+
+
+Place = Literal["store", "anywhere", "caller", "terminal"]
+"""Where a command runs: beside the store (the daemon, or `--via local`); in the daemon if one is up, and else in the
+caller; in the caller, with no daemon; or taking over the caller's process."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +53,9 @@ class Spec:
     examples: tuple[str, ...]
     """Command lines, without the leading `foredeck`."""
     writes: bool = False
-    agents: bool = False
-    """Whether an agent's process may call it."""
-    runs: Literal["store", "caller", "terminal"] = "store"
-    """Beside the store (the daemon, or `--via local`); in the caller, with no daemon; or taking over the terminal."""
+    agents: bool | Literal["ask"] = False
+    """Whether an agent's process may call it. With `ask`, the call waits as a proposal until a person approves it."""
+    runs: Place = "store"
     streams: bool = False
     urgent: bool = False
     """Whether a busy daemon of another build still takes it."""
@@ -49,6 +64,8 @@ class Spec:
     format: Literal["text", "json", "yaml"] = "text"
     hidden: bool = False
     """For front ends; left out of help and completion."""
+    alias_of: str | None = None
+    """The path of the same operation, which is the one that lists for people show."""
 
     @property
     def destructive(self) -> bool:
@@ -100,6 +117,11 @@ class Command(Model, Generic[R]):
     @classmethod
     def description(cls) -> str:
         return inspect.cleandoc(cls.__doc__ or "")
+
+    @classmethod
+    def feature(cls) -> str:
+        """The name of its module. Its handler and its human form are in modules of the same name."""
+        return cls.__module__.rpartition(".")[2]
 
     @classmethod
     def result_type(cls) -> type[R]:
@@ -226,10 +248,14 @@ SESSION_IN_USE = Flag(
 """An interactive front end fills this in with the session on its screen."""
 SessionFlag = Annotated[str | None, SESSION_IN_USE]
 AgentFlag = Annotated[
-    str | None, Flag("A runtime's name, or the command line of any ACP agent.", "agent", from_context=True)
+    str | None,
+    Flag("An agent's or a runtime's name, or the command line of any ACP agent.", "agent", from_context=True),
 ]
 WorkspaceFlag = Annotated[
     str | None, Flag("The folder that the agent works in. By default the current one.", "path", from_context=True)
+]
+VaultFlag = Annotated[
+    str | None, Flag("The board: a folder, or a postgresql:// address. By default this project's own.", "path")
 ]
 DownloadFlag = Annotated[bool, Flag("Allow a missing runtime to be downloaded through npx.")]
 TrustFlag = Annotated[bool, Flag("Agree, unseen, to the workspace's own agent settings. See `workspace trust`.")]

@@ -8,6 +8,8 @@ from ..model.base import Model
 from ..model.context import Context
 from .base import AgentFlag, Command, Flag, Selector, SessionFlag, Spec, WorkspaceFlag
 
+GROUPS = {"context": "Set what this project uses when no flag says."}
+
 
 class ActiveContext(Model):
     project: str = Field(description="The folder that it belongs to. It has no effect in any other project.")

@@ -12,6 +12,8 @@ from ..errors import Code, ForedeckError
 from ..model.base import Model
 from .base import Command, Done, Flag, Spec
 
+GROUPS = {"daemon": "Manage the process that keeps sessions alive."}
+
 _TOKEN = "^[!-~]{16,}$"
 
 ForceFlag = Annotated[bool, Flag("End the turns, terminals and forwards that are running.")]

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from ..model.base import Model, Page
-from .base import Argument, Command, Source, Spec
+from .base import Argument, Command, Place, Source, Spec
 from .watch import Candidate
 
 CommandPath = Annotated[str, Argument("A command or a group, such as `session prompt`.", words=True)]
@@ -80,7 +80,7 @@ class Contract(Model):
     destructive: bool
     redacted_fields: list[str]
     open_to_agents: bool
-    runs: Literal["store", "caller", "terminal"]
+    runs: Place
     streams: bool
     examples: list[str]
     request_schema: dict[str, Any]

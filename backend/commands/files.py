@@ -8,6 +8,12 @@ from ..model.base import Model, Page
 from ..model.files import CodeMatches, Copied, Entry, FileText
 from .base import Argument, Command, Flag, Paging, SessionFlag, Spec
 
+GROUPS = {
+    "workspace": "Look through folders, make one, and trust a project's settings.",
+    "code": "Read and search the workspace's files.",
+    "file": "Copy files into and out of the workspace.",
+}
+
 OverwriteFlag = Annotated[bool, Flag("Replace the file if it exists.")]
 _Folder = Annotated[str, Argument("A folder in the workspace. By default its top.")]
 _File = Annotated[str, Argument("A file in the workspace.", "file")]

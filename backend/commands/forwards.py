@@ -8,6 +8,8 @@ from pydantic import Field
 from ..model.base import Model, Page
 from .base import Argument, Command, Flag, Paging, Spec
 
+GROUPS = {"port-forward": "Relay a local port to another."}
+
 
 class Forward(Model):
     id: str = Field(description="The local port, as text.")

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from ..model.base import Model
-from .base import AgentFlag, Flag, Selector, SessionFlag, WorkspaceFlag
+from .base import AgentFlag, Flag, Selector, SessionFlag, VaultFlag, WorkspaceFlag
 
 Format = Literal["text", "json", "yaml", "toml"]
 
@@ -16,6 +16,8 @@ class GlobalFlags(Model):
     agent: AgentFlag = None
     workspace: WorkspaceFlag = None
     session: SessionFlag = None
+    vault: VaultFlag = None
+    host: Annotated[str | None, Flag("Work on another machine, through ssh.", value="[USER@]HOST")] = None
     selector: Annotated[list[Selector], Flag("Override one key of the context for this call.", value="KEY=VALUE")] = []
     cwd: Annotated[str | None, Flag("Run as if started in this folder.", "path")] = None
     via: Annotated[Literal["daemon", "local"] | None, Flag("Use a daemon that is already running, or no daemon.")] = (

@@ -8,6 +8,8 @@ from ..model.base import Model, Page
 from ..model.proposals import Answer, Proposal, Rule, Scope, ToolKind
 from .base import Argument, Command, Flag, Paging, SessionFlag, Spec, WorkspaceFlag
 
+GROUPS = {"proposal": "Answer what agents ask for.", "proposal rules": "Keep the rules that answer for you."}
+
 ProposalId = Annotated[int, Argument("The proposal's number.", "proposal"), Field(ge=1, le=2**53)]
 StatusFilter = Literal["pending", "approved", "rejected", "edited", "answered", "cancelled", "all"]
 ForceFlag = Annotated[bool, Flag("Go ahead even though a file has changed since the diff was proposed.")]

@@ -7,6 +7,8 @@ from pydantic import Field
 from ..model.base import Model, Page
 from .base import Command, Flag, Paging, Spec
 
+GROUPS = {"runtime": "See which agent programs are installed."}
+
 
 class RuntimeCheck(Model):
     id: str

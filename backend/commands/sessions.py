@@ -21,6 +21,8 @@ from .base import (
     WorkspaceFlag,
 )
 
+GROUPS = {"session": "Make, prompt and manage sessions."}
+
 _NAME = Field(min_length=1, max_length=100)
 
 

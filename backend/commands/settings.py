@@ -5,6 +5,8 @@ from typing import Annotated
 from ..model.base import Model, Page
 from .base import Argument, Command, Paging, Spec
 
+GROUPS = {"settings": "Read and change settings."}
+
 SettingKey = Annotated[str, Argument("The setting.", "setting")]
 
 

@@ -8,6 +8,8 @@ from ..model.base import Model, Page
 from ..model.terminals import LARGEST, Input, Screen, Terminal
 from .base import Argument, Command, Done, Flag, Paging, Spec
 
+GROUPS = {"terminal": "Run shells and programs that outlive their window."}
+
 TerminalArgument = Annotated[str, Argument("A terminal's id or name.", "terminal")]
 Rows = Annotated[int, Flag("Its height."), Field(ge=1, le=LARGEST[0])]
 Cols = Annotated[int, Flag("Its width."), Field(ge=2, le=LARGEST[1])]

@@ -21,6 +21,13 @@ from .base import (
     WorkspaceFlag,
 )
 
+GROUPS = {
+    "session queue": "Change prompts that wait for their turn.",
+    "command": "See the agent's own slash commands.",
+    "skill": "See the agent's own skills.",
+    "passthrough": "Run the agent's own commands and skills.",
+}
+
 PromptText = Annotated[
     str, Argument("What to say to the agent; `-` reads it from stdin.", words=True), Field(min_length=1)
 ]

@@ -8,6 +8,8 @@ from ..model.base import Model, Page
 from ..model.views import StateSnapshot
 from .base import Argument, Command, Flag, Source, Spec
 
+GROUPS = {"events": "Follow the event log.", "state": "Take a snapshot of everything."}
+
 
 class Followed(Model):
     seq: int = Field(description="The last event that was sent.")

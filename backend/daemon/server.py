@@ -163,7 +163,7 @@ async def _call(exchange: Exchange, body: dict[str, Any], backend: Backend) -> N
     try:
         if not (command := COMMANDS.get(path)):
             raise ForedeckError(Code.UNKNOWN_COMMAND, f"There is no command `{path}`.")
-        if command.spec.runs != "store":
+        if command.spec.runs not in ("store", "anywhere"):
             raise ForedeckError(Code.LOCAL_ONLY, f"`{path}` runs in the caller, not in the daemon.")
         if unknown := body.keys() - {"request", "cwd", "env", "stream"}:  # Ignored, `session` would pick another.
             raise ForedeckError(Code.VALIDATION, f"Put {min(unknown)!r} inside `request`.", field="request")

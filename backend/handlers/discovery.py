@@ -80,7 +80,7 @@ def _contract(command: type[AnyCommand]) -> Contract:
         readback=spec.writes and command.result_type() is not Done,
         destructive=spec.destructive,
         redacted_fields=[parameter.name for parameter in parameters(command) if parameter.marker.secret],
-        open_to_agents=spec.agents,
+        open_to_agents=bool(spec.agents),
         runs=spec.runs,
         streams=spec.streams,
         examples=described.examples,

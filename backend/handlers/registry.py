@@ -2,12 +2,14 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 from ..caller import Caller
 from ..commands.base import AnyCommand
 from ..errors import Code, ForedeckError
 from ..folders import Folders
+from ..model.events import OnEvents
 
 C = TypeVar("C", bound=AnyCommand)
 Given = TypeVar("Given")
@@ -20,6 +22,7 @@ class Here:
 
     folders: Folders
     caller: Caller
+    on_events: OnEvents | None = None
 
 
 class Handlers(Generic[Given]):
@@ -38,8 +41,10 @@ class Handlers(Generic[Given]):
     async def dispatch(self, request: AnyCommand, caller: Caller, given: Given) -> Any:
         """Every route to a handler ends here, so this is the one place that keeps agents out."""
         path = request.spec.path
-        if caller.is_agent and not request.spec.agents:
+        if caller.is_agent and request.spec.agents is not True:
             raise ForedeckError(Code.FORBIDDEN, f"`{path}` is for people, and this call comes from an agent's process.")
+        if type(request) not in self.by_command and request.spec.runs != "terminal":
+            import_module(f".{request.feature()}", __package__)  # It registers its handlers.
         if not (handler := self.by_command.get(type(request))):
             raise ForedeckError(Code.LOCAL_ONLY, f"`{path}` runs only from a shell of its own.")
         return await handler(request, given)

@@ -131,6 +131,15 @@ class TerminalPrinted(_Event):
     text: str
 
 
+class Progress(_Event):
+    """How far a long command has come. It goes only to that command's caller."""
+
+    type: Literal["progress"] = "progress"
+    text: str
+    done: int | None = None
+    total: int | None = None
+
+
 Event = Annotated[
     SessionUpdated
     | SessionDeleted
@@ -149,7 +158,8 @@ Event = Annotated[
     | TurnEnded
     | TerminalsChanged
     | ScreenChanged
-    | TerminalPrinted,
+    | TerminalPrinted
+    | Progress,
     Field(discriminator="type"),
 ]
 

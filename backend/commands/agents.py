@@ -1,0 +1,3 @@
+"""Commands about named agents."""
+
+GROUPS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Commands about the `config` domain itself."""
+
+GROUPS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Commands about scheduled prompts."""
+
+GROUPS: dict[str, str] = {}

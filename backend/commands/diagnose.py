@@ -1,0 +1,3 @@
+"""Commands about read-only troubleshooting."""
+
+GROUPS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Commands about the skills and MCP servers that agents can use."""
+
+GROUPS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Commands about agents packed to share."""
+
+GROUPS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Commands about which program a runtime starts."""
+
+GROUPS: dict[str, str] = {}

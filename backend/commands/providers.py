@@ -1,0 +1,3 @@
+"""Commands about model providers."""
+
+GROUPS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Commands about the ACP registry."""
+
+GROUPS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Commands about a daemon on another machine."""
+
+GROUPS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Commands about MCP servers."""
+
+GROUPS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Commands about a first start and a last one."""
+
+GROUPS: dict[str, str] = {}

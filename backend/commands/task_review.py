@@ -1,0 +1,3 @@
+"""Commands about the work that a task produced."""
+
+GROUPS: dict[str, str] = {}

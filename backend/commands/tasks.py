@@ -1,0 +1,3 @@
+"""Commands about the tasks on a board."""
+
+GROUPS: dict[str, str] = {}

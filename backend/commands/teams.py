@@ -1,0 +1,3 @@
+"""Commands about teams of agent workers."""
+
+GROUPS: dict[str, str] = {}

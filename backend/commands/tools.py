@@ -1,0 +1,3 @@
+"""Commands about Foredeck's commands as MCP tools."""
+
+GROUPS: dict[str, str] = {}

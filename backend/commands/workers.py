@@ -1,0 +1,3 @@
+"""Commands about what runs a board."""
+
+GROUPS: dict[str, str] = {}
