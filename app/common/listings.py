@@ -22,7 +22,7 @@ _GAP = 2
 _HOW = "WHERE, OR HOW TO INSTALL"
 
 
-class _Layout(NamedTuple):
+class Layout(NamedTuple):
     nothing: str
     headings: Sequence[str]
     row: Callable[[Any], Sequence[Cell]]
@@ -33,7 +33,10 @@ class _Layout(NamedTuple):
 
 
 def listing(kind: type[Model], items: Sequence[Model], width: int) -> Text:
-    layout = _LAYOUTS[kind]
+    return laid_out(_LAYOUTS[kind], items, width)
+
+
+def laid_out(layout: Layout, items: Sequence[Model], width: int) -> Text:
     if not items:
         return Text(layout.nothing, "dim")
     columns = dict(zip(layout.headings, zip(*map(layout.row, items), strict=True), strict=True))
@@ -113,25 +116,25 @@ def _candidate(candidate: Candidate) -> Sequence[Cell]:
     return candidate.id, (candidate.help, "dim")
 
 
-_LAYOUTS: dict[type[Model], _Layout] = {
-    Session: _Layout(
+_LAYOUTS: dict[type[Model], Layout] = {
+    Session: Layout(
         "No sessions. Start one with `session create`.",
         ("ID", "STATE", "NAME", "AGENT", "AGE", "LAST", "WORKSPACE"),
         _session,
         spare=("WORKSPACE", "LAST", "AGE", "AGENT"),
     ),
-    Proposal: _Layout("Nothing here.", ("ID", "STATUS", "SESSION", "AGE", "WHAT"), _proposal, ("AGE", "SESSION")),
-    Rule: _Layout("No rules.", ("ID", "EFFECT", "KIND", "COMMAND", "PATH", "TOOL", "WHERE"), _rule),
-    RuntimeCheck: _Layout("", ("RUNTIME", "STATE", "VERSION", _HOW), _runtime, ("VERSION",), whole=_HOW),
-    Setting: _Layout("", ("SETTING", "VALUE", "MEANING"), _setting, ("MEANING",)),
-    Option: _Layout("The agent offers no options.", ("OPTION", "VALUE", "CHOICES"), _option),
-    AgentCommand: _Layout("The agent offers none.", ("NAME", "INPUT", "ABOUT"), _command, ("INPUT",)),
-    RemoteSession: _Layout(
+    Proposal: Layout("Nothing here.", ("ID", "STATUS", "SESSION", "AGE", "WHAT"), _proposal, ("AGE", "SESSION")),
+    Rule: Layout("No rules.", ("ID", "EFFECT", "KIND", "COMMAND", "PATH", "TOOL", "WHERE"), _rule),
+    RuntimeCheck: Layout("", ("RUNTIME", "STATE", "VERSION", _HOW), _runtime, ("VERSION",), whole=_HOW),
+    Setting: Layout("", ("SETTING", "VALUE", "MEANING"), _setting, ("MEANING",)),
+    Option: Layout("The agent offers no options.", ("OPTION", "VALUE", "CHOICES"), _option),
+    AgentCommand: Layout("The agent offers none.", ("NAME", "INPUT", "ABOUT"), _command, ("INPUT",)),
+    RemoteSession: Layout(
         "The agent remembers none here.",
         ("ID", "UPDATED", "SESSION", "TITLE"),
         _remote,
         ("UPDATED", "SESSION"),
         whole="ID",
     ),
-    Candidate: _Layout("", ("VALUE", "ABOUT"), _candidate),
+    Candidate: Layout("", ("VALUE", "ABOUT"), _candidate),
 }

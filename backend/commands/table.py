@@ -28,7 +28,7 @@ FEATURES = (
     "trust",
     "watch",
     "runtimes",
-    "registry",
+    "acp_registry",
     "programs",
     "context",
     "settings",

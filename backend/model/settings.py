@@ -29,6 +29,10 @@ class Settings(Model):
     checkpoint_days: float = Field(default=14, ge=0, description="How long a turn can be undone. 0 takes no snapshots.")
     worktree_files: str = Field(default=".env", description="Ignored files to copy into a new worktree, as patterns.")
     worktree_setup: str = Field(default="", description="A shell command to run in a new worktree before its agent.")
+    registry_url: str = Field(
+        default="https://cdn.agentclientprotocol.com/registry/v1/latest/registry.json",
+        description="Where `registry` finds the list of ACP agents.",
+    )
     notify_command: str = Field(
         default="", description="A shell command to run when a session needs you and no window is open."
     )
