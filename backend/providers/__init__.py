@@ -1,0 +1,1 @@
+"""Model providers: where they are, their keys, and whether they answer."""
