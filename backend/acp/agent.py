@@ -1,6 +1,6 @@
 """An agent that has answered `initialize`: the methods that a client may call on it."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any, Literal, TypeVar
@@ -74,11 +74,13 @@ class Agent:
     async def call_for(self, reply: type[W], method: str, **params: Any) -> W:
         return _read(reply, await self.call(method, **params), method)
 
-    async def open_session(self, how: Opening, source: str | None) -> tuple[str, wire.SessionState]:
+    async def open_session(
+        self, how: Opening, source: str | None, servers: Sequence[Json] = ()
+    ) -> tuple[str, wire.SessionState]:
         self.require(how)
         params: Json = {
             "cwd": self.connection.launch.cwd,
-            "mcpServers": [],
+            "mcpServers": list(servers),
             **({"sessionId": source} if source else {}),
         }
         state = await self.call_for(wire.SessionState, f"session/{how}", **params)

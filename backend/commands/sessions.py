@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ..model.base import Model, Page
-from ..model.sessions import Approve, Option, Session, Unanswered
+from ..model.sessions import Approve, Option, Session, SessionServer, Unanswered
 from ..model.views import SessionSnapshot
 from .base import (
     AgentFlag,
@@ -56,6 +56,9 @@ class CreateSession(Command[Session]):
     no_wait: Annotated[bool, Flag("Return while the agent is still starting.")] = False
     trust: TrustFlag = False
     yes: DownloadFlag = False
+    title: str | None = Field(default=None, description="In place of the agent's own.")
+    origin: str | None = Field(default=None, description="What makes it, if not a person, such as `task 12`.")
+    servers: list[SessionServer] = Field(default=[], description="MCP servers besides the agent's.")
 
 
 class ListSessions(Command[Page[Session]], Paging):

@@ -59,19 +59,22 @@ async def create(request: CreateSession, call: Call) -> Session:
         )
     if (request.setup or request.carry) and not request.worktree:
         raise ForedeckError(Code.VALIDATION, "--setup and --carry go with --worktree.", field="worktree")
-    origin = _origin(request, call)
+    parent = _parent(request, call)
     if request.trust:
-        await call.trust(call.workspace(request.workspace or (origin and origin.workspace)))
+        await call.trust(call.workspace(request.workspace or (parent and parent.workspace)))
     session = await new_session(
         call,
-        origin.agent if origin else request.agent,
-        request.workspace or (origin and origin.workspace),
+        parent.agent if parent else request.agent,
+        request.workspace or (parent and parent.workspace),
         download=request.yes,
         name=request.name,
-        title=origin and origin.title,
+        title=request.title or (parent and parent.title),
+        keeps_title=bool(request.title),
+        origin=request.origin,
+        servers=request.servers,
         approve=request.approve,
         unanswered=request.unanswered,
-        chosen={**(origin.chosen if origin else {}), **choices(request.model, request.mode)},
+        chosen={**(parent.chosen if parent else {}), **choices(request.model, request.mode)},
     )
     if request.worktree:
         try:
@@ -79,10 +82,10 @@ async def create(request: CreateSession, call: Call) -> Session:
         except BaseException:
             call.around.background.start(call.sessions.delete(session))
             raise
-    session.link.opening = (request.startup, origin.remote_id if origin else request.source)
+    session.link.opening = (request.startup, parent.remote_id if parent else request.source)
     if request.startup != "new":
         verb = {"load": "Loaded", "resume": "Resumed", "fork": "Forked"}[request.startup]
-        session.journal.notice("info", f"{verb} from {origin.label if origin else request.source}.")
+        session.journal.notice("info", f"{verb} from {parent.label if parent else request.source}.")
     if request.no_wait:
         session.link.start()
         return session.record
@@ -95,7 +98,7 @@ async def create(request: CreateSession, call: Call) -> Session:
     return session.record
 
 
-def _origin(request: CreateSession, call: Call) -> Session | None:
+def _parent(request: CreateSession, call: Call) -> Session | None:
     """The session of ours that --source names, if it does."""
     if not request.source:
         return None

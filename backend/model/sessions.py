@@ -60,14 +60,26 @@ class Worktree(Model):
     base: str = Field(description="The branch that it came from, and merges into.")
 
 
+class SessionServer(Model):
+    """An MCP server on stdio that one session gets besides its agent's. It is stored and shown, so holds no secret."""
+
+    name: str
+    command: str = Field(description="An absolute path, or `foredeck` for this program.")
+    args: list[str] = []
+    env: dict[str, str] = Field(default={}, description="Besides the FOREDECK_* variables, which it always gets.")
+
+
 class Session(Model):
     id: str
     name: str | None = None
     title: str | None = Field(default=None, description="The agent's own title, or the start of the first prompt.")
+    keeps_title: bool = Field(default=False, description="The title was given, so the agent's own is not taken.")
+    origin: str | None = Field(default=None, description="What made it, if not a person, such as `task 12`.")
     agent: str = Field(description="The name or command line that starts the agent.")
     runtime: str = Field(description="A short name for the program.")
     workspace: str
     worktree: Worktree | None = None
+    servers: list[SessionServer] = []
     approve: Approve = "reads"
     unanswered: Unanswered = "wait"
     state: State = "idle"

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from .homes import Dialect, Home
+
 
 @dataclass(frozen=True)
 class Runtime:
@@ -19,6 +21,10 @@ class Runtime:
     bundled: bool = False
     login: str | None = None
     """How to log in without Foredeck."""
+    aliases: tuple[str, ...] = ()
+    """What other tools' files call it."""
+    home: Home | None = None
+    """Without one it can have no boundary."""
 
     project_settings: tuple[str, ...] = ()
     """Names in a workspace through which it can be given powers."""
@@ -48,6 +54,8 @@ class Runtime:
         return self.package and self.package.rpartition("@")[0]
 
 
+_ADDRESS_BY_TRANSPORT = Dialect(addresses={"http": "httpUrl", "sse": "url"})
+
 RUNTIMES = {
     runtime.name: runtime
     for runtime in (
@@ -58,6 +66,16 @@ RUNTIMES = {
             package="@agentclientprotocol/claude-agent-acp@0.117.1",
             reported_name="@agentclientprotocol/claude-agent-acp",
             login="run `claude auth login`, or set ANTHROPIC_API_KEY",
+            aliases=("claude-code",),
+            home=Home(
+                {"CLAUDE_CONFIG_DIR": ""},
+                ".claude",
+                "CLAUDE.md",
+                ".claude.json",
+                "mcpServers",
+                Dialect(types={"stdio": "stdio", "http": "http", "sse": "sse"}),
+                servers_file_in_home=True,
+            ),
             project_settings=(".claude", ".claude.json"),
             powerful_files=(
                 ".mcp.json",
@@ -76,6 +94,15 @@ RUNTIMES = {
             package="@agentclientprotocol/codex-acp@2.14.1",
             reported_name="@agentclientprotocol/codex-acp",
             login="run `codex login`",
+            home=Home(
+                {"CODEX_HOME": ""},
+                ".codex",
+                "AGENTS.md",
+                "config.toml",
+                "mcp_servers",
+                Dialect(addresses={"http": "url"}, headers="http_headers"),
+                still_reads=(".agents/skills",),
+            ),
             project_settings=(".codex", ".agents"),
             powerful_files=(".codex/config.toml", ".codex/hooks.json", ".codex/rules/*"),
             asking_mode="read-only",
@@ -92,6 +119,17 @@ RUNTIMES = {
             package="opencode-ai@1.19.5",
             reported_name="OpenCode",
             login="run `opencode auth login`",
+            home=Home(
+                {f"XDG_{name.upper()}_HOME": name for name in ("config", "data", "state", "cache")},
+                ".config",
+                "AGENTS.md",
+                "opencode.json",
+                "mcp",
+                Dialect({"stdio": "local", "http": "remote", "sse": "remote"}, env="environment", joins_command=True),
+                inner="opencode",
+                still_reads=(".agents/skills", ".claude", ".opencode"),
+                caveat="Its shell commands get the boundary's XDG folders too, so they do not see your ~/.config.",
+            ),
             project_settings=(".opencode", "opencode.json", "opencode.jsonc"),
             powerful_files=(
                 "opencode.json*",
@@ -112,6 +150,15 @@ RUNTIMES = {
             package="@google/gemini-cli@0.72.0",
             reported_name="gemini-cli",
             login="run `gemini` and sign in, or set GEMINI_API_KEY",
+            home=Home(
+                {"GEMINI_CLI_HOME": ""},
+                "",
+                "GEMINI.md",
+                "settings.json",
+                "mcpServers",
+                _ADDRESS_BY_TRANSPORT,
+                inner=".gemini",
+            ),
             project_settings=(".gemini",),
             powerful_files=(".gemini/settings.json", ".gemini/.env", ".gemini/policies/*"),
             skill_folders=(".gemini/skills",),
@@ -128,6 +175,15 @@ RUNTIMES = {
             package="@qwen-code/qwen-code@0.24.4",
             reported_name="qwen-code",
             login="run `qwen` and use /auth, or set OPENAI_API_KEY",
+            home=Home(
+                {"QWEN_HOME": ""},
+                ".qwen",
+                "QWEN.md",
+                "settings.json",
+                "mcpServers",
+                _ADDRESS_BY_TRANSPORT,
+                still_reads=(".agents/skills",),
+            ),
             project_settings=(".qwen",),
             powerful_files=(".mcp.json", ".qwen/settings.json", ".qwen/.env"),
             asking_mode="default",

@@ -15,6 +15,7 @@ from ..processes.environment import environment_for
 from ..runtimes.launch import Launch, login_command, plan
 from ..store import queries
 from .client import SessionClient
+from .identity import identity
 from .journal import Journal
 from .options import Options
 
@@ -65,6 +66,8 @@ class Link:
         )
         # At each start, since the files may have changed, and a restart reads them again.
         await asyncio.to_thread(self._around.trust.require, record.workspace, record.home, self._launch.runtime)
+        known_by = await asyncio.to_thread(identity, self._around.folders, record.id)
+        self._launch = replace(self._launch, env={**self._launch.env, **known_by})
         return self._launch
 
     def adopt(self, caller: Caller, launch: Launch | None = None) -> None:
@@ -226,7 +229,17 @@ class Link:
         return False
 
     async def _open_as(self, agent: Agent, how: Opening, source: str | None) -> None:
-        remote_id, state = await agent.open_session(how, source)
+        ours = {name: value for name, value in agent.connection.launch.env.items() if name.startswith("FOREDECK_")}
+        servers = [
+            {
+                "name": server.name,
+                "command": ours["FOREDECK_HELPER_BIN"] if server.command == "foredeck" else server.command,
+                "args": server.args,
+                "env": [{"name": name, "value": value} for name, value in (ours | server.env).items()],
+            }
+            for server in self._journal.record.servers
+        ]
+        remote_id, state = await agent.open_session(how, source, servers)
         updates = self.client.updates
         if how == "load" and agent.runtime.replays_late:
             updates.heard_at = time.monotonic()

@@ -155,7 +155,7 @@ class Updates:
             self._journal.emit(events.CommandsChanged(commands=commands))
 
     def _info(self, update: Json) -> None:
-        if isinstance(title := update.get("title"), str) and title.strip():
+        if isinstance(title := update.get("title"), str) and title.strip() and not self._journal.record.keeps_title:
             self._journal.update(title=headline(title))
         flag, turn = self.runtime.failure_flag, self._journal.turn
         if flag and turn and turn.sent and wire.dig(update, "_meta", *flag[0]) == flag[1]:
