@@ -20,11 +20,12 @@ def run_daemon(folders: Folders) -> None:
         import logging
 
         from ..backend.commands.daemon import ListenOnTcp
+        from ..backend.daemon.logs import log_handler
         from ..backend.daemon.server import Daemon
         from .headless.relayed import Relays
         from .launcher import frames
 
-        logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.WARNING)
+        logging.basicConfig(handlers=[log_handler(sys.stderr)], level=logging.WARNING)
         logging.getLogger("foredeck").setLevel(logging.INFO)
         relays = Relays()
         daemon = Daemon(folders, {frames.CALL_ROUTE: relays.call}, {frames.ANSWER_ROUTE: relays.answer})

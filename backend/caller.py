@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 AGENT_MARK = "FOREDECK_AGENT_RUN"
 """Set for every process that runs for an agent. codex strips variables whose name says TOKEN, KEY or SECRET."""
+CONVERSATION = "FOREDECK_CONVERSATION_ID"
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,8 @@ class Caller:
     cwd: str
     env: Mapping[str, str] = field(repr=False)
     descends_from_agent: bool = False
+    unattended: bool = False
+    """A schedule or a team, whose environment is only the daemon's."""
 
     @classmethod
     def here(cls) -> "Caller":

@@ -3,6 +3,8 @@
 from enum import StrEnum, auto
 from typing import Any
 
+from .redaction import scrub, scrub_data
+
 
 class Code(StrEnum):
     """Stable: scripts match on these names."""
@@ -152,10 +154,10 @@ class ForedeckError(Exception):
     """A failure that a person can act on. `details` is JSON; `field` and `suggested_command` are its common keys."""
 
     def __init__(self, code: Code, message: str, /, **details: Any) -> None:
-        super().__init__(message)
         self.code = code
-        self.message = message
-        self.details = details
+        self.message = scrub(message)
+        self.details: dict[str, Any] = scrub_data(details)
+        super().__init__(self.message)
 
     def to_json(self) -> dict[str, Any]:
         return {"code": self.code.value, "message": self.message, "details": self.details}

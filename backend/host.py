@@ -7,11 +7,15 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import count
 from typing import Any
 
+from .adapter.base import Backend
+from .adapter.inside import InsideBackend
 from .caller import Caller
 from .checkpoints.recorder import Checkpoints
 from .commands.base import AnyCommand
 from .config.context import ContextFile
 from .config.settings import SettingsFile
+from .crew.crews import Crews
+from .cron.scheduler import Scheduler
 from .daemon.lifetime import Lifetime
 from .errors import Code, ForedeckError
 from .folders import Folders
@@ -22,6 +26,7 @@ from .model.events import OnEvents
 from .processes.children import Children
 from .proposals.inbox import Inbox
 from .proposals.rules import Rules
+from .residents import Lodging
 from .runtimes.trust import Trust
 from .sessions.attention import Attention
 from .sessions.registry import Sessions
@@ -45,9 +50,13 @@ class Host:
     def __init__(self, services: Services) -> None:
         self.services = services
 
+    def backend(self, caller: Caller) -> Backend:
+        return InsideBackend(self, caller)
+
     async def handle(self, request: AnyCommand, caller: Caller, on_events: OnEvents | None) -> Any:
         try:
-            result = await at_the_store.HANDLERS.dispatch(request, caller, Call(self.services, caller, on_events))
+            call = Call(self.services, caller, on_events, self.backend(caller))
+            result = await at_the_store.HANDLERS.dispatch(request, caller, call, call.backend)
             await self.services.around.log.flush()  # A result shows nothing that the log could still lose.
             return result
         except Exception as error:
@@ -91,12 +100,19 @@ async def open_host(folders: Folders, env: Mapping[str, str], store: str | None 
         await checkpoints.recover()
         attention = Attention(around, all_sessions)
         all_terminals, all_forwards = Terminals(children), Forwards()
-        lifetime, contexts = Lifetime(around, all_sessions, all_terminals, all_forwards), ContextFile(folders)
-        services = Services(around, all_sessions, contexts, attention, lifetime, search, all_terminals, all_forwards)
+        lodging = Lodging(folders, env, lambda caller: host.backend(caller))
+        residents = Scheduler(lodging), Crews(lodging)
+        lifetime = Lifetime(around, all_sessions, all_terminals, all_forwards, residents)
+        contexts = ContextFile(folders)
+        services = Services(
+            around, all_sessions, contexts, attention, lifetime, search, all_terminals, all_forwards, *residents
+        )
+        host = Host(services)
         chores = [asyncio.create_task(chore) for chore in (_keep_house(services), attention.watch(), search.keep_up())]
         try:
-            yield Host(services)
+            yield host
         finally:
+            await lifetime.dismiss_residents()
             for chore in chores:
                 chore.cancel()
             await asyncio.gather(all_sessions.stop_all(), all_terminals.close_all(), all_forwards.close_all())

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 
 from ...backend.adapter.base import Backend
+from ...backend.adapter.selectors import resolve
 from ...backend.commands.base import AnyCommand
 from ...backend.commands.sessions import Login
 from ...backend.commands.turns import CancelTurn
@@ -29,6 +30,7 @@ async def execute(argv: Sequence[str], console: Console, backend: Backend, reque
 
     async def work() -> tuple[AnyCommand, Model]:
         command = request or await invocation.request(console)
+        printer.selectors = await resolve(command, backend)
         with nullcontext() if invocation.follows else printer.progress.shown():
             result = await (backend.stream(command, printer.events) if command.spec.streams else backend.call(command))
         if isinstance(result, Login) and result.terminal and console.stdin_tty and console.stderr_tty:

@@ -29,7 +29,7 @@ class Invocation:
         self.takes_turn = TurnResult in (result, *get_args(result))
         """Whether the first turn that it hears of is its own."""
         self.stream = "stream" in flags or self.follows
-        usual = "json" if "stream" in flags else self.command.spec.format if self.command else "text"
+        usual = "json" if "stream" in flags else self.command.spec.usual_format if self.command else "text"
         asked = "json" if "json" in flags else flags.get("format")
         self.format: Format = cast("Format", asked if asked in get_args(Format) else usual)
 
@@ -71,11 +71,19 @@ class Invocation:
                 raise ForedeckError(Code.VALIDATION, "stdin cannot be both the fields and the text.", field=name)
             if name in fields:
                 fields[name] = await _joined(name, fields[name], console)
-        if flags.stdin:
+        if is_json := bool(self.command.spec.json_domain):
+            _refuse_secrets(self.command, fields)
+        if flags.stdin or (is_json and self.command.model_fields and not fields and not console.stdin_tty):
             # Programs often leave a child's stdin open and silent, and a command that needs nothing must not hang.
             needs_input = any(field.is_required() for field in self.command.model_fields.values())
             fields = _json_object(_text(await console.read_stdin(None if needs_input else _IDLE_SECONDS))) | fields
         return build(self.command, fields)
+
+
+def _refuse_secrets(command: type[AnyCommand], fields: dict[str, Any]) -> None:
+    if secret := next((p for p in parameters(command) if p.marker.secret and p.name in fields), None):
+        message = f"Other users can see a command line. Give `{secret.name}` in a JSON object, with --stdin."
+        raise ForedeckError(Code.VALIDATION, message, field=secret.name)
 
 
 def _dash(words: list[str]) -> int | None:

@@ -5,7 +5,7 @@ import json
 from typing import TYPE_CHECKING
 
 from ...backend.commands import envelope
-from ...backend.commands.base import AnyCommand
+from ...backend.commands.base import AnyCommand, in_domain
 from ...backend.errors import ForedeckError, exit_code
 from ...backend.model import events
 from ...backend.model.base import Model
@@ -27,6 +27,7 @@ class Printer:
 
     def __init__(self, invocation: Invocation, console: Console) -> None:
         self.own_turn: events.TurnQueued | None = None
+        self.selectors: dict[str, str] = {}
         self.has_turn = asyncio.Event()
         self.progress = Progress(console)
         self._invocation = invocation
@@ -54,7 +55,7 @@ class Printer:
     async def result(self, command: AnyCommand, result: Model) -> int:
         await self.progress.make_way()
         if self._invocation.format != "text":
-            await self._envelope(envelope.success(result))
+            await self._envelope(envelope.success(result, self.selectors))
         elif isinstance(result, TurnResult):
             await self._end_answer()
         else:
@@ -64,6 +65,7 @@ class Printer:
         return 0
 
     async def failure(self, error: ForedeckError) -> int:
+        error = in_domain(self._invocation.path, error)
         message, suggestion = error.message, error.details.get("suggested_command")
         if self._invocation.format != "text":
             await self._envelope(envelope.failure(error))

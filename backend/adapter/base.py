@@ -11,6 +11,7 @@ from ..commands.base import AnyCommand, Command, R
 from ..errors import ForedeckError
 from ..folders import Folders
 from ..model.events import OnEvents
+from .selectors import resolve
 
 
 class Backend(ABC):
@@ -46,11 +47,13 @@ class Backend(ABC):
 
     async def _run(self, command: AnyCommand, on_events: OnEvents | None) -> Any:
         try:
+            if selectors := await resolve(command, self):
+                command = command.model_copy(update=selectors)
             if command.spec.runs == "store" or (command.spec.runs == "anywhere" and self._has_daemon()):
                 return await self._at_store(command, on_events)
             from ..handlers import here
 
-            return await here.handle(command, self.folders, await self._identified(command), on_events)
+            return await here.handle(command, self, await self._identified(command), on_events)
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -58,7 +61,7 @@ class Backend(ABC):
 
     async def _identified(self, command: AnyCommand) -> Caller:
         """The caller, for a command that the daemon never sees: an agent must not get round it by that route."""
-        if command.spec.agents is True or self.caller.is_agent:
+        if command.for_agents() is True or self.caller.is_agent:
             return self.caller
         from ..daemon.peers import runs_for_agent
         from ..daemon.start import is_listening, recorded_pid

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..caller import Caller
 from ..commands.base import AnyCommand
+from ..daemon.logs import log_handler
 from ..daemon.start import log_path
 from ..files import take_lock
 from ..folders import Folders, open_private
@@ -41,7 +42,7 @@ class LocalBackend(Backend):
 
         # A traceback belongs in the log, not among a command's output.
         output = self._closing.enter_context(open(log_path(self.folders), "a", opener=open_private))  # noqa: SIM115
-        logging.getLogger().addHandler(handler := logging.StreamHandler(output))
+        logging.getLogger().addHandler(handler := log_handler(output))
         self._closing.callback(logging.getLogger().removeHandler, handler)
         private = None
         if lock := take_lock(self.folders.store_lock):

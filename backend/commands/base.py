@@ -3,10 +3,12 @@
 import inspect
 import json
 from dataclasses import dataclass
-from functools import cache
-from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar, get_args, get_origin
+from functools import cache, reduce
+from operator import or_
+from types import UnionType
+from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar, Union, get_args, get_origin
 
-from pydantic import ConfigDict, Field, GetJsonSchemaHandler, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, GetJsonSchemaHandler, ValidationError
 from pydantic.fields import FieldInfo
 
 from ..errors import Code, ForedeckError
@@ -42,6 +44,23 @@ Source = Literal[
 """Where the live values of a field come from."""
 
 
+def json_domain(path: str) -> str | None:
+    return top if (top := path.partition(" ")[0]) in ("config", "diagnose") else None
+
+
+def in_domain(path: str, error: ForedeckError) -> ForedeckError:
+    """In `config` and `diagnose`, bad input has codes of its own."""
+    if not ((domain := json_domain(path)) and (ending := _DOMAIN_CODES.get(error.code))):
+        return error
+    return ForedeckError(Code(f"{domain.upper()}_{ending}"), error.message, **error.details)
+
+
+_DOMAIN_CODES = {
+    Code.VALIDATION: "PAYLOAD_INVALID",
+    Code.MISSING_INPUT: "PAYLOAD_MISSING",
+    Code.CONFIG_ENV_MISSING: "ENV_MISSING",
+}
+
 Place = Literal["store", "anywhere", "caller", "terminal"]
 """Where a command runs: beside the store (the daemon, or `--via local`); in the daemon if one is up, and else in the
 caller; in the caller, with no daemon; or taking over the caller's process."""
@@ -66,6 +85,15 @@ class Spec:
     """For front ends; left out of help and completion."""
     alias_of: str | None = None
     """The path of the same operation, which is the one that lists for people show."""
+
+    @property
+    def json_domain(self) -> str | None:
+        """`config` and `diagnose` are for programs: they read JSON on stdin and print JSON, with no flag."""
+        return json_domain(self.path)
+
+    @property
+    def usual_format(self) -> Literal["text", "json", "yaml"]:
+        return "json" if self.json_domain else self.format
 
     @property
     def destructive(self) -> bool:
@@ -123,6 +151,10 @@ class Command(Model, Generic[R]):
         """The name of its module. Its handler and its human form are in modules of the same name."""
         return cls.__module__.rpartition(".")[2]
 
+    def for_agents(self) -> bool | Literal["ask"]:
+        """A command overrides this where it depends on the fields."""
+        return self.spec.agents
+
     @classmethod
     def result_type(cls) -> type[R]:
         origins = (getattr(base, "__pydantic_generic_metadata__", None) for base in cls.__mro__)
@@ -159,8 +191,8 @@ class Parameter:
     @property
     def type(self) -> Any:
         """Its annotation, less `| None`."""
-        members = get_args(self.info.annotation)
-        return members[0] if type(None) in members else self.info.annotation
+        members = [member for member in get_args(self.info.annotation) if member is not type(None)]
+        return reduce(or_, members) if type(None) in get_args(self.info.annotation) else self.info.annotation
 
     @property
     def is_switch(self) -> bool:
@@ -169,6 +201,12 @@ class Parameter:
     @property
     def is_list(self) -> bool:
         return get_origin(self.type) is list
+
+    @property
+    def takes_json(self) -> bool:
+        """Whether its value is an object, which is typed as JSON."""
+        members = get_args(self.type) if get_origin(self.type) in (Union, UnionType) else (self.type,)
+        return any(get_origin(m) is dict or (isinstance(m, type) and issubclass(m, BaseModel)) for m in members)
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -203,6 +241,11 @@ def build(command: type[T], fields: dict[str, Any]) -> T:
             raise refusal(name.encode(errors="replace").decode(), "It is not UTF-8 text")
         if "\\u0000" in written and name in offered and offered[name].marker.complete in ("path", "agent"):
             raise refusal(name, "It cannot hold a NUL character")
+        if name in offered and offered[name].takes_json and isinstance(value, str) and value.lstrip()[:1] == "{":
+            try:
+                fields = {**fields, name: json.loads(value)}
+            except (ValueError, RecursionError) as error:
+                raise refusal(name, f"It is not JSON: {error}") from None
     try:
         return command.model_validate(fields)
     except ValidationError as invalid:
@@ -210,6 +253,8 @@ def build(command: type[T], fields: dict[str, Any]) -> T:
     name = str(problem["loc"][0]) if problem["loc"] else ""
     if not (parameter := offered.get(name)):
         raise refusal(name, problem["msg"])
+    if inner := ".".join(map(str, problem["loc"][1:])) * parameter.takes_json:
+        raise refusal(name, f"{inner}: {problem['msg']}")
     if problem["type"] == "missing":
         hint = parameter.marker.help
         message = f"{parameter.label} is needed. {hint}"

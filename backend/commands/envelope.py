@@ -1,12 +1,13 @@
 """The one shape in which a result or a failure leaves Foredeck, on the command line and over HTTP alike."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from ..errors import ForedeckError
-from ..model.base import Listing, Model
+from ..model.base import Change, Listing, Model
 from .base import AnyCommand
 
 SCHEMA_VERSION = 1
@@ -14,8 +15,13 @@ SCHEMA_VERSION = 1
 Envelope = dict[str, Any]
 
 
-def success(result: Model) -> Envelope:
-    data, meta = result.model_dump(mode="json"), {"schema_version": SCHEMA_VERSION}
+def success(result: Model, selectors: Mapping[str, str] | None = None) -> Envelope:
+    """`selectors` is what each `current` in the request stood for."""
+    data, meta = result.model_dump(mode="json"), dict[str, Any](schema_version=SCHEMA_VERSION)
+    if selectors:
+        meta["resolved_selectors"] = dict(selectors)
+    if isinstance(result, Change):
+        return {"success": True, "data": data["after"] or data["before"], "meta": meta | data}
     if isinstance(result, Listing):
         return {"success": True, "data": data.pop("items"), "meta": meta | data}
     return {"success": True, "data": data, "meta": meta}
@@ -30,9 +36,9 @@ def unwrap(command: type[AnyCommand], envelope: Envelope) -> Any:
     if not envelope["success"]:
         raise ForedeckError.from_json(envelope["error"])
     data = envelope["data"]
-    return result_adapter(command).validate_python(
-        {"items": data, **envelope["meta"]} if isinstance(data, list) else data
-    )
+    meta = envelope["meta"]
+    whole = {"items": data, **meta} if isinstance(data, list) else meta if "after" in meta else data
+    return result_adapter(command).validate_python(whole)
 
 
 @cache

@@ -36,7 +36,7 @@ def manual(path: str) -> Help:
         commands=[Entry(id=word, summary=line) for word, line in children(path).items()],
         options=options(parameters(command) if command else () if path else parameters(GlobalFlags)),
         formats=list(get_args(Format)),
-        default_format=command.spec.format if command else "text",
+        default_format=command.spec.usual_format if command else "text",
         examples=[f"foredeck {example}" for example in examples],
         exit_codes=EXIT_MEANINGS,
     )
@@ -93,4 +93,5 @@ def _usage(parameter: Parameter) -> str:
     if parameter.positional or parameter.is_switch:
         return names
     kind = "number" if parameter.type in (int, float) else "choice" if parameter.choices else "text"
+    kind = "json" if parameter.takes_json else kind
     return f"{names} {marker.value or (marker.complete or kind).upper()}"

@@ -35,6 +35,7 @@ FEATURES = (
     "setup",
     "daemon",
     "remote",
+    "guard",
     "configuration",
     "assistants",
     "servers",

@@ -15,9 +15,10 @@ from contextlib import AsyncExitStack
 from typing import Any, cast
 
 from ..adapter.base import Backend
+from ..adapter.selectors import resolve
 from ..caller import Caller
 from ..commands import envelope
-from ..commands.base import AnyCommand, build
+from ..commands.base import AnyCommand, build, in_domain
 from ..commands.daemon import DaemonStatus, ListenOnTcp
 from ..commands.table import COMMANDS
 from ..commands.terminals import WatchTerminals
@@ -76,12 +77,14 @@ class Daemon:
             closing.push_async_callback(lifetime.tcp.close)
             if supervised and supervised.bind:
                 await lifetime.tcp.open(supervised.bind, supervised.token)
+            lifetime.admit_residents()
             for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
                 asyncio.get_running_loop().add_signal_handler(number, lifetime.leaving.set)
             async with serving(listener, self._from_socket):
                 logger.info("Daemon %s is serving", os.getpid())
                 await lifetime.leaving.wait()
                 runtime_files.remove(self.folders.socket)
+                await lifetime.dismiss_residents()
                 await asyncio.gather(host.services.sessions.stop_all(), host.services.terminals.close_all())
                 await host.services.around.log.flush()
                 self.closed.set()
@@ -168,9 +171,11 @@ async def _call(exchange: Exchange, body: dict[str, Any], backend: Backend) -> N
         if unknown := body.keys() - {"request", "cwd", "env", "stream"}:  # Ignored, `session` would pick another.
             raise ForedeckError(Code.VALIDATION, f"Put {min(unknown)!r} inside `request`.", field="request")
         request = build(command, body.get("request", {}))
-        reply = envelope.success(await (backend.stream(request, send) if body.get("stream") else backend.call(request)))
+        selectors = await resolve(request, backend)
+        result = await (backend.stream(request, send) if body.get("stream") else backend.call(request))
+        reply = envelope.success(result, selectors)
     except ForedeckError as error:
-        reply = envelope.failure(error)
+        reply = envelope.failure(in_domain(path, error))
     await exchange.conclude(reply)
 
 

@@ -6,9 +6,12 @@ from collections.abc import Coroutine
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from ..adapter.base import Backend
 from ..caller import Caller
 from ..commands.base import is_text
 from ..config.context import ContextFile
+from ..crew.crews import Crews
+from ..cron.scheduler import Scheduler
 from ..daemon.lifetime import Lifetime
 from ..errors import Code, ForedeckError
 from ..forwards.registry import Forwards
@@ -37,6 +40,8 @@ class Services:
     search: SearchIndex
     terminals: Terminals
     forwards: Forwards
+    scheduler: Scheduler
+    crews: Crews
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,8 @@ class Call:
     services: Services
     caller: Caller
     on_events: OnEvents | None
+    backend: Backend
+    """For further commands, as the same caller."""
 
     @property
     def around(self) -> Surroundings:

@@ -27,7 +27,7 @@ from ..commands.table import COMMANDS, children, under
 from ..commands.watch import Candidate
 from ..errors import Code, exit_code
 from ..folders import Folders
-from ..model.base import Listing, Page
+from ..model.base import Change, Listing, Page
 from ..model.settings import Settings
 from .registry import Here, in_caller
 from .shell_scripts import SCRIPTS
@@ -94,6 +94,8 @@ def _data_schema(command: type[AnyCommand]) -> dict[str, Any]:
     result: Any = command.result_type()
     if not get_args(result) and issubclass(result, Listing):
         result = result.model_fields["items"].annotation
+    elif not get_args(result) and issubclass(result, Change):
+        result = result.model_fields["after"].annotation
     return TypeAdapter[Any](result).json_schema(mode="serialization")
 
 

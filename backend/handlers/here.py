@@ -1,17 +1,19 @@
 """Runs a command in the caller, with no store."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..caller import Caller
 from ..commands.base import AnyCommand
-from ..folders import Folders
 from ..model.events import OnEvents
 from . import context, discovery, housekeeping, settings
 from .registry import Here, in_caller
+
+if TYPE_CHECKING:
+    from ..adapter.base import Backend
 
 HANDLER_MODULES = (context, discovery, housekeeping, settings)
 """Importing one registers its handlers."""
 
 
-async def handle(request: AnyCommand, folders: Folders, caller: Caller, on_events: OnEvents | None = None) -> Any:
-    return await in_caller.dispatch(request, caller, Here(folders, caller, on_events))
+async def handle(request: AnyCommand, backend: "Backend", caller: Caller, on_events: OnEvents | None = None) -> Any:
+    return await in_caller.dispatch(request, caller, Here(backend.folders, caller, on_events, backend), backend)

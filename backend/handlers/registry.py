@@ -3,13 +3,17 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ..caller import Caller
 from ..commands.base import AnyCommand
+from ..commands.guard import AskPerson
 from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..model.events import OnEvents
+
+if TYPE_CHECKING:
+    from ..adapter.base import Backend
 
 C = TypeVar("C", bound=AnyCommand)
 Given = TypeVar("Given")
@@ -22,7 +26,9 @@ class Here:
 
     folders: Folders
     caller: Caller
-    on_events: OnEvents | None = None
+    on_events: OnEvents | None
+    backend: "Backend"
+    """For further commands, as the same caller."""
 
 
 class Handlers(Generic[Given]):
@@ -38,15 +44,17 @@ class Handlers(Generic[Given]):
 
         return register
 
-    async def dispatch(self, request: AnyCommand, caller: Caller, given: Given) -> Any:
+    async def dispatch(self, request: AnyCommand, caller: Caller, given: Given, backend: "Backend") -> Any:
         """Every route to a handler ends here, so this is the one place that keeps agents out."""
         path = request.spec.path
-        if caller.is_agent and request.spec.agents is not True:
+        if caller.is_agent and not request.for_agents():
             raise ForedeckError(Code.FORBIDDEN, f"`{path}` is for people, and this call comes from an agent's process.")
         if type(request) not in self.by_command and request.spec.runs != "terminal":
             import_module(f".{request.feature()}", __package__)  # It registers its handlers.
         if not (handler := self.by_command.get(type(request))):
             raise ForedeckError(Code.LOCAL_ONLY, f"`{path}` runs only from a shell of its own.")
+        if caller.is_agent and request.for_agents() == "ask":
+            await backend.call(AskPerson.about(request))
         return await handler(request, given)
 
 

@@ -1,14 +1,10 @@
 """settings.toml is a file of the user's, so these run in the caller."""
 
-import difflib
-from typing import Any, get_args
-
-from pydantic import ValidationError
+from typing import get_args
 
 from ..commands.settings import ListSettings, SetSetting, Setting, UnsetSetting
-from ..config.settings import SettingsFile, interpret
+from ..config.settings import SettingsFile, no_such_setting
 from ..config.toml_file import plain_key
-from ..errors import Code, ForedeckError
 from ..model.base import Page
 from ..model.settings import Settings
 from .registry import Here, in_caller
@@ -22,35 +18,19 @@ async def list_settings(request: ListSettings, here: Here) -> Page[Setting]:
 
 @in_caller.of(SetSetting)
 async def set_setting(request: SetSetting, here: Here) -> Setting:
-    key, file = _known(request.key), SettingsFile(here.folders)
-    try:
-        value = getattr(interpret({key: request.value}), key)
-    except ValidationError as invalid:
-        raise ForedeckError(Code.VALIDATION, f"{key}: {invalid.errors()[0]['msg']}.", field="value") from None
-    with file.edit() as document:
-        document[next(iter(_spellings(document, key)), key)] = value
-    return _setting(key, file.read())
+    return _change(request.key, request.value, here)
 
 
 @in_caller.of(UnsetSetting)
 async def unset_setting(request: UnsetSetting, here: Here) -> Setting:
-    key, file = _known(request.key), SettingsFile(here.folders)
-    with file.edit() as document:
-        for written in _spellings(document, key):
-            del document[written]
+    return _change(request.key, None, here)
+
+
+def _change(typed: str, value: str | None, here: Here) -> Setting:
+    if (key := plain_key(typed)) not in Settings.model_fields:
+        raise no_such_setting(typed, "key")
+    (file := SettingsFile(here.folders)).change({key: value}, "value")
     return _setting(key, file.read())
-
-
-def _spellings(document: Any, key: str) -> list[str]:
-    return [written for written in document if plain_key(written) == key]
-
-
-def _known(typed: str) -> str:
-    if (key := plain_key(typed)) in Settings.model_fields:
-        return key
-    near = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(key, Settings.model_fields, 1))
-    message = f"There is no setting {typed}.{near}"
-    raise ForedeckError(Code.VALIDATION, message, field="key", suggested_command="foredeck settings list")
 
 
 def _setting(key: str, settings: Settings) -> Setting:

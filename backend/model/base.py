@@ -25,5 +25,12 @@ class Page(Listing[T], Generic[T]):
     page_size: int | None = None
 
 
+class Change(Model, Generic[T]):
+    """A write, read back. The envelope puts both sides in `meta`, and the record as it last stood in `data`."""
+
+    before: T | None = None
+    after: T | None = None
+
+
 def now() -> datetime:
     return datetime.now(UTC)

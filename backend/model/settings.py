@@ -7,8 +7,19 @@ from pydantic import ConfigDict, Field
 from .base import Model
 from .sessions import Approve
 
+Notify = Literal["bell", "desktop", "both", "none"]
+EditingMode = Literal["emacs", "vi"]
 
-class Settings(Model):
+
+class Preferences(Model):
+    """The settings of the front ends."""
+
+    notify: Notify = Field(default="bell", description="How an open window says that a session needs you.")
+    theme: str = Field(default="dark", description="dark, light, terminal, or a file in the themes folder.")
+    editing_mode: EditingMode = Field(default="emacs", description="The keys of the REPL.")
+
+
+class Settings(Preferences):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     default_agent: str = Field(default="", description="The agent to use when none is named.")
@@ -36,8 +47,3 @@ class Settings(Model):
     notify_command: str = Field(
         default="", description="A shell command to run when a session needs you and no window is open."
     )
-    notify: Literal["bell", "desktop", "both", "none"] = Field(
-        default="bell", description="How an open window says that a session needs you."
-    )
-    theme: str = Field(default="dark", description="dark, light, terminal, or a file in the themes folder.")
-    editing_mode: Literal["emacs", "vi"] = Field(default="emacs", description="The keys of the REPL.")

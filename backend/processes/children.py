@@ -10,6 +10,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from ..caller import AGENT_MARK
+from ..redaction import remember, secrets_in
 from ..store.database import Database
 from ..tasks import happens
 from . import family
@@ -104,6 +105,7 @@ class Children:
         return child
 
     async def _spawn(self, argv: Sequence[str], cwd: str, env: Mapping[str, str], variable: str, **how: Any) -> Child:
+        remember(secrets_in(env))
         mark = os.urandom(12).hex()
         await self._database.run(_record, {mark: set()})
         self._spawning += 1

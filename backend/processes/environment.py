@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 async def environment_for(caller: Caller, workspace: str) -> dict[str, str]:
     """The caller's own, unless the workspace is another project: one project's secrets must not travel to the next."""
     here = os.path.realpath(caller.cwd)
-    if is_within(here, workspace) or is_within(workspace, project_of(here)):
+    if not caller.unattended and (is_within(here, workspace) or is_within(workspace, project_of(here))):
         return scrub.unnested(caller.env)
     basic = scrub.basic(caller.env)
     login = await asyncio.to_thread(_login_environment, basic, workspace)

@@ -11,6 +11,7 @@ from ..model.proposals import FileDiff
 from ..model.sessions import Session
 from ..paths import shorten
 from ..pulse import Pulse
+from ..redaction import knows_secrets, scrub, scrub_data, stream_tail
 from ..store.payloads import INLINE_LIMIT
 from ..workspace.diffs import Edit, unified
 from .surroundings import Surroundings
@@ -27,6 +28,7 @@ class Journal:
         self._derive = derive
         self._turn_number = record.turns
         self._closed = False
+        self._tail = (-1, "")
 
     @property
     def next_block(self) -> int:
@@ -38,8 +40,21 @@ class Journal:
     def emit(self, event: Event, turn: int | None = None) -> None:
         """What comes between turns belongs to the turn before."""
         if not self._closed:
+            event = self._scrubbed(event)
             logged = self.around.log.append(event, self.record.id, self._turn_number if turn is None else turn)
             self.record = fold_session(self.record, logged)
+
+    def _scrubbed(self, event: Event) -> Event:
+        if isinstance(event, events.TextAdded | events.ToolOutput):
+            before = self._tail[1] if self._tail[0] == event.block else ""
+            self._tail = event.block, stream_tail(before + event.text)
+            text = scrub(event.text, before)
+            return event if text is event.text else event.model_copy(update={"text": text})
+        # The record is read back, to start the agent and to run its queue. The rest of it comes from scrubbed events.
+        if isinstance(event, events.SessionUpdated) or not knows_secrets():
+            return event
+        clean = scrub_data(data := event.model_dump())
+        return event if clean == data else type(event).model_validate(clean)
 
     def update(self, **changes: Any) -> None:
         """Log the record if it differs, by these changes or in what is derived."""

@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 from ..folders import open_private
+from ..redaction import scrub
 from .database import Database
 
 INLINE_LIMIT = 128 * 1024
@@ -44,6 +45,6 @@ class Payloads:
 def _append(path: str, text: str) -> None:
     try:
         with open(path, "ab", opener=open_private) as file:
-            file.write(text.encode())
+            file.write(scrub(text).encode())
     except OSError:
         logger.exception("Cannot write %s", path)

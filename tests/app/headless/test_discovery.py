@@ -10,7 +10,7 @@ from foredeck.app.common.describe import describe
 from foredeck.app.common.help import help_page
 from foredeck.backend.commands import envelope
 from foredeck.backend.commands.table import GROUPS, LISTED
-from support.deck import eventually, puppet
+from support.scenes import TOURS
 
 SECTIONS = ["NAME", "SYNOPSIS", "DESCRIPTION", "OPTIONS", "FORMATS", "EXAMPLES", "EXIT CODES"]
 
@@ -70,66 +70,27 @@ async def test_a_contract_says_what_is_dangerous_and_who_may_call(cli):
     assert [contracts["session show"][fact] for fact in facts] == [False, False, False, True, ["session"]]
 
 
-async def test_real_results_fit_their_schemas_and_have_a_human_form(cli, deck):
-    deck.start_repository()
-    agent, seen = puppet(), set()
+@pytest.mark.parametrize("name", TOURS)
+async def test_real_results_fit_their_schemas_and_have_a_human_form(name, cli, deck):
+    (walk, features, skips), seen = TOURS[name], set()
 
-    async def has_echoed():
-        return "x" in (await cli("terminal", "output", 1)).stdout
+    async def check(path, *words, stdin=""):
+        done, command = await cli(*path.split(), *words, "--json", stdin=stdin), LISTED[path]
+        (contract,) = (await cli("capabilities", path)).data["commands"]
+        jsonschema.validate(done.data, contract["result_schema"])
+        result = envelope.unwrap(command, json.loads(done.stdout))
+        assert describe(command.model_construct(), result, 80).plain.strip()
+        seen.add(command.result_type())
+        return done.data
 
-    script = [
-        ("run", "hello", "--agent", agent),
-        ("session create", "--agent", agent, "--name", "one"),
-        ("session use", "one"),
-        ("session prompt", "plan a,b ; cost 1 ; say Done."),
-        ("passthrough command", "compact"),
-        ("passthrough skill", "review"),
-        *((path,) for path in ("session mode", "session model", "session config-option", "session policy")),
-        *((path,) for path in ("command list", "skill list", "session authenticate", "session remote-sessions")),
-        ("session prompt", "shell true ; edit a.txt text ; choose A,B ; shell false ; gate never", "--no-wait"),
-        ("session prompt", "later", "--no-wait"),
-        *((path,) for path in ("proposal list", "state show", "session list", "session show")),
-        ("proposal show", 1),
-        ("proposal approve", 1, "--always"),
-        ("proposal edit", 2, "--content", "mine"),
-        ("session cancel-turn", "--all"),
-        ("proposal rules add", "deny", "--command", "rm *"),
-        *(("session search", "done"), ("session export",), ("session hand-off", "--preview")),
-        *(("file upload", __file__, "b.txt"), ("workspace mkdir", "new"), ("workspace browse",), ("workspace trust",)),
-        *(("code read", "b.txt"), ("code search", "mine"), ("code list",)),
-        *(("terminal create", "cat"), ("terminal input", 1, "x"), ("terminal resize", 1, "--rows", 5, "--cols", 9)),
-        *(("terminal list",), ("terminal output", 1), ("terminal close", 1)),
-        *(("port-forward create", "--remote-port", 3000), ("port-forward list",)),  # Nothing connects to it.
-        ("session rename", "two"),
-        ("context use", "--agent", "demo"),
-        ("settings set", "theme", "light"),
-        ("settings unset", "theme"),
-        ("completion", "zsh"),
-        ("capabilities", "run"),
-        *((path,) for path in ("proposal rules list", "runtime list", "doctor", "context show", "settings list")),
-        *((path,) for path in ("help", "capabilities", "paths", "daemon status", "session restart", "session stop")),
-        ("session delete", "--yes"),
-        ("session create", "--agent", agent, "--worktree", "--approve", "edits"),
-        ("session prompt", "edit c.txt text"),
-        ("session review", "c.txt:1:Why?"),
-        *((f"session {verb}",) for verb in ("changes", "undo", "redo", "merge")),
-    ]
-    for path, *words in script:
-        if path == "terminal output":
-            await eventually(has_echoed)
-        if path.startswith("proposal") and "rules" not in path:
-            seen.add(await check(cli, "session wait", "--until", "proposal"))
-        seen.add(await check(cli, path, *words))
-    assert seen >= {command.result_type() for path, command in LISTED.items() if path != "events follow"}
+    await walk(check=check, cli=cli, deck=deck)
+    toured = (c for path, c in LISTED.items() if c.feature() in features and path not in skips)
+    assert [c.spec.path for c in toured if c.spec.runs != "terminal" and c.result_type() not in seen] == []
 
 
-async def check(cli, path, *words):
-    done, command = await cli(*path.split(), *words, "--json"), LISTED[path]
-    (contract,) = (await cli("capabilities", path)).data["commands"]
-    jsonschema.validate(done.data, contract["result_schema"])
-    result = envelope.unwrap(command, json.loads(done.stdout))
-    assert describe(command.model_construct(), result, 80).plain.strip()
-    return command.result_type()
+def test_every_feature_has_a_tour():
+    returning = {command.feature() for command in LISTED.values() if command.spec.runs != "terminal"}
+    assert returning - {feature for _, features, _ in TOURS.values() for feature in features} == set()
 
 
 def test_paths_follow_flags_then_variables_then_the_home(deck):

@@ -1,0 +1,5 @@
+from ..residents import Resident
+
+
+class Scheduler(Resident):
+    pass
