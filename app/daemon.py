@@ -6,7 +6,7 @@ import sys
 from ..backend.daemon import start
 from ..backend.daemon.claim import claim
 from ..backend.errors import Code, ForedeckError
-from ..backend.folders import Folders
+from ..backend.folders import Folders, open_private
 from ..backend.processes.scrub import basic
 
 
@@ -25,7 +25,9 @@ def run_daemon(folders: Folders) -> None:
         from .headless.relayed import Relays
         from .launcher import frames
 
-        logging.basicConfig(handlers=[log_handler(sys.stderr)], level=logging.WARNING)
+        # Any other daemon's stderr is the log already.
+        outputs = [sys.stderr, open(start.log_path(folders), "a", opener=open_private)] if supervised else [sys.stderr]  # noqa: SIM115
+        logging.basicConfig(handlers=map(log_handler, outputs), level=logging.WARNING)
         logging.getLogger("foredeck").setLevel(logging.INFO)
         relays = Relays()
         daemon = Daemon(folders, {frames.CALL_ROUTE: relays.call}, {frames.ANSWER_ROUTE: relays.answer})

@@ -83,6 +83,8 @@ class Spec:
     format: Literal["text", "json", "yaml"] = "text"
     hidden: bool = False
     """For front ends; left out of help and completion."""
+    escape_hatch: bool = False
+    """It is for what no named command covers."""
     alias_of: str | None = None
     """The path of the same operation, which is the one that lists for people show."""
 

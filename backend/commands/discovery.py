@@ -72,14 +72,17 @@ class Contract(Model):
     id: str
     path: str
     description: str
-    input: Literal["none", "arguments_or_stdin"]
+    input: Literal["none", "arguments_or_stdin", "stdin_json"]
     stdin_fields: list[str]
-    selectors: list[str] = Field(description="The fields that the Active Context fills in.")
+    selectors: list[str] = Field(description="The fields that the Active Context fills in, or that take `current`.")
     writes: bool
     readback: bool = Field(description="Whether it is a write that returns the record as it then stands.")
     destructive: bool
     redacted_fields: list[str]
     open_to_agents: bool
+    needs_approval: bool = Field(description="Whether an agent's call waits for a person.")
+    escape_hatch: bool
+    alias_of: str | None
     runs: Place
     streams: bool
     examples: list[str]

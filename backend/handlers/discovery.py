@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from pydantic import TypeAdapter
 
+from ..adapter.selectors import SELECTORS
 from ..build import VERSION
 from ..commands.base import AnyCommand, Done, parameters
 from ..commands.discovery import (
@@ -73,14 +74,17 @@ def _contract(command: type[AnyCommand]) -> Contract:
         id=spec.path,
         path=spec.path,
         description=described.description,
-        input="arguments_or_stdin" if command.model_fields else "none",
+        input="none" if not command.model_fields else "stdin_json" if spec.json_domain else "arguments_or_stdin",
         stdin_fields=list(command.model_fields),
-        selectors=[p.name for p in parameters(command) if p.marker.from_context],
+        selectors=[p.name for p in parameters(command) if p.marker.from_context or p.name in SELECTORS],
         writes=spec.writes,
         readback=spec.writes and command.result_type() is not Done,
         destructive=spec.destructive,
         redacted_fields=[parameter.name for parameter in parameters(command) if parameter.marker.secret],
         open_to_agents=bool(spec.agents),
+        needs_approval=spec.agents == "ask",
+        escape_hatch=spec.escape_hatch,
+        alias_of=spec.alias_of,
         runs=spec.runs,
         streams=spec.streams,
         examples=described.examples,

@@ -71,7 +71,7 @@ async def test_a_contract_says_what_is_dangerous_and_who_may_call(cli):
 
 
 @pytest.mark.parametrize("name", TOURS)
-async def test_real_results_fit_their_schemas_and_have_a_human_form(name, cli, deck):
+async def test_real_results_fit_their_schemas_and_have_a_human_form(name, cli, deck, backend):
     (walk, features, skips), seen = TOURS[name], set()
 
     async def check(path, *words, stdin=""):
@@ -83,7 +83,7 @@ async def test_real_results_fit_their_schemas_and_have_a_human_form(name, cli, d
         seen.add(command.result_type())
         return done.data
 
-    await walk(check=check, cli=cli, deck=deck)
+    await walk(check=check, cli=cli, deck=deck, backend=backend)
     toured = (c for path, c in LISTED.items() if c.feature() in features and path not in skips)
     assert [c.spec.path for c in toured if c.spec.runs != "terminal" and c.result_type() not in seen] == []
 

@@ -28,8 +28,8 @@ def simple(code, *argv, real=False):
 
 
 def tour(*features, skips=()):
-    """The tour is given `check`, `deck` and `cli`. It must `await check(path, *words, stdin=...)` for each kind of
-    result of those features, but for the paths in `skips`. `check` returns the data.
+    """The tour is given `check`, `deck`, `cli` and `backend`. It must `await check(path, *words, stdin=...)` for each
+    kind of result of those features, but for the paths in `skips`. `check` returns the data.
     """
 
     def register(walk):

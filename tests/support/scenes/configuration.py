@@ -8,9 +8,9 @@ simple(Code.CONFIG_PAYLOAD_INVALID, "config", "settings", "patch", "--settings",
 
 
 @tour("configuration")
-async def settings_as_json(check, cli, deck):
+async def settings_as_json(check, cli, backend, **_):
     session = (await cli("session", "create", "--agent", puppet(), "--json")).data
-    deck.env["FOREDECK_CONVERSATION_ID"] = session["id"]
+    backend.caller.env["FOREDECK_CONVERSATION_ID"] = session["id"]
     assert (await check("config context"))["conversation_id"] == session["id"]
     assert (await check("config settings patch", stdin='{"stalled_seconds": 7}'))["stalled_seconds"] == 7
     assert (await check("config settings get"))["stalled_seconds"] == 7

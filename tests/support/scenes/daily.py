@@ -7,7 +7,7 @@ from support.scenes import tour
     *("runtimes", "context", "settings", "daemon", "discovery", "front_ends"),
     skips=("events follow",),
 )
-async def a_days_work(check, cli, deck):
+async def a_days_work(check, cli, deck, **_):
     deck.start_repository()
     agent = puppet()
 
