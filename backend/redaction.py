@@ -12,7 +12,8 @@ MASK = "*"
 """Stands for each character, so that lengths and offsets stay true."""
 
 _SHORTEST = 8
-_SECRET_NAME = r"(?i)(?:api|[-_.]|^)(?:key|token|secret|pass(?:word|wd|phrase)?|credential|auth(?:orization)?|cookie|pat)s?(?:[-_.]|$)"
+_WORDS = "key|token|secret|pass|password|passwd|passphrase|credential|auth|authorization|cookie|pat"
+_SECRET_NAME = rf"(?i)(?:api|[-_.]|^)(?:{_WORDS})s?(?:[-_.]|$)"
 _TOKEN = r"(?=.*\d)(?=.*[A-Za-z])[\w+=-]{20,}"
 _URL_PASSWORD = r"://[^/:@\s]*:([^/@\s]+)@"
 
