@@ -1,0 +1,1 @@
+"""Named agents: their files, and which one a run uses."""

@@ -1,0 +1,50 @@
+"""Which words name an agent, and which a runtime."""
+
+import re
+
+from ..errors import Code, ForedeckError
+from ..folders import Folders
+from ..model.agents import NAME_PATTERN
+from ..runtimes.catalogue import RUNTIMES
+
+
+def is_name(word: str) -> bool:
+    return bool(re.fullmatch(NAME_PATTERN, word))
+
+
+def is_command_line(runtime: str) -> bool:
+    return " " in runtime or "/" in runtime
+
+
+def runtime_name(typed: str) -> str:
+    """In any letter case, and by the names that other tools have for it."""
+    word = typed.strip()
+    return word if is_command_line(word) else word.lower().replace("claude-code", "claude")
+
+
+def runtime_names(folders: Folders) -> list[str]:
+    return list(RUNTIMES)
+
+
+def known_runtime(typed: str, folders: Folders, field: str = "runtime") -> str:
+    """A runtime's own name, or a command line as it is."""
+    name, known = runtime_name(typed), runtime_names(folders)
+    if name in known or is_command_line(name):
+        return name
+    message = f"There is no runtime named {typed!r}. The runtimes are {', '.join(known)}."
+    raise ForedeckError(
+        Code.RUNTIME_NOT_FOUND, message, field=field, runtime=typed, suggested_command="foredeck runtime list"
+    )
+
+
+def check_name(name: str, folders: Folders) -> str:
+    if not name:
+        hint = "A name for the agent."
+        raise ForedeckError(Code.MISSING_INPUT, f"--name is needed. {hint}", field="name", hint=hint)
+    if not is_name(name):
+        message = f"{name!r} cannot name an agent: use up to 63 small letters, digits and hyphens, a letter first."
+        raise ForedeckError(Code.AGENT_INVALID_NAME, message, field="name", name=name)
+    if runtime_name(name) in runtime_names(folders):
+        message = f"{name} is a runtime, and so already a plain agent. Choose another name, such as my-{name}."
+        raise ForedeckError(Code.AGENT_INVALID_NAME, message, field="name", name=name)
+    return name

@@ -1,0 +1,206 @@
+"""The library: an index, and each skill's folder under its checksum, in the data folder."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Generator
+from contextlib import contextmanager
+from functools import cache, cached_property
+from typing import Any
+
+from pydantic import Field
+
+from ..config.edited_file import lock_beside
+from ..config.stored_json import StoredJson
+from ..errors import Code, ForedeckError
+from ..folders import Folders, make_private
+from ..model.base import Model
+from ..model.library import Capability, Kind, McpServer
+from .skills import Skill, read_skill
+
+_NAME = re.compile(r"[\w@][\w .@:+-]{0,127}(?<![ .])")
+_WORDS: dict[Kind | None, str] = {"skill": "skill", "mcp": "MCP server", None: "skill or MCP server"}
+_MOST_DESCRIPTION = 1024
+
+
+class _Index(Model):
+    capabilities: list[Capability] = []
+    servers: dict[str, McpServer] = Field(default={}, description="By id.")
+
+    @cached_property
+    def shelf(self) -> "Shelf":
+        return Shelf(self)
+
+
+class Shelf:
+    """What the library holds at one moment."""
+
+    def __init__(self, index: _Index) -> None:
+        self._by_id = {capability.id: capability for capability in index.capabilities}
+        self._by_name = {(capability.kind, capability.name): capability for capability in index.capabilities}
+        self._servers = dict(index.servers)
+
+    def all(self, kind: Kind | None = None) -> list[Capability]:
+        return [self._by_name[key] for key in sorted(self._by_name) if kind in (None, key[0])]
+
+    def find(self, reference: str, kind: Kind | None = None) -> Capability | None:
+        """By id, else by name."""
+        if (found := self._by_id.get(reference)) and kind in (None, found.kind):
+            return found
+        return self._by_name.get((kind or "skill", reference)) or self._by_name.get((kind or "mcp", reference))
+
+    def get(self, reference: str, kind: Kind | None = None) -> Capability:
+        if found := self.find(reference, kind):
+            return found
+        message = f"The library has no {_WORDS[kind]} named {reference!r}."
+        suggestion = "foredeck capability discover"
+        raise ForedeckError(Code.CAPABILITY_NOT_FOUND, message, id=reference, suggested_command=suggestion)
+
+    def server(self, reference: str) -> McpServer:
+        return self._servers[self.get(reference, "mcp").id]
+
+
+class Draft(Shelf):
+    """Changes to the library, which take effect together or not at all."""
+
+    def __init__(self, index: _Index, skills: str) -> None:
+        super().__init__(index)
+        self._skills = skills
+
+    def put_skill(
+        self, name: str, skill: Skill, *, replace: bool = False, source: str = "user", import_from: str = ""
+    ) -> Capability:
+        """The same content again changes nothing. Other content under a taken name needs `replace`."""
+        existing = self._claim("skill", name, skill.checksum, replace)
+        if not os.path.isdir(folder := os.path.join(self._skills, skill.checksum)):
+            shutil.rmtree(f"{folder}.new", ignore_errors=True)
+            skill.write_to(f"{folder}.new")
+            os.rename(f"{folder}.new", folder)
+        if existing and existing.checksum == skill.checksum:
+            return existing
+        capability = Capability(
+            id=existing.id if existing else self._new_id("skill", name),
+            kind="skill",
+            name=name,
+            description=skill.about.get("description", "")[:_MOST_DESCRIPTION],
+            version=skill.about.get("version", "")[:_MOST_DESCRIPTION],
+            source=source,
+            checksum=skill.checksum,
+            import_from=import_from,
+            format="skill_md",
+        )
+        return self._put(capability)
+
+    def put_server(
+        self, server: McpServer, *, replace: bool = False, source: str = "user", import_from: str = ""
+    ) -> Capability:
+        existing = self._claim("mcp", server.name, checksum := server_checksum(server), replace)
+        if existing and existing.checksum == checksum:
+            return existing
+        capability = Capability(
+            id=existing.id if existing else self._new_id("mcp", server.name),
+            kind="mcp",
+            name=server.name,
+            source=source,
+            checksum=checksum,
+            import_from=import_from,
+            format="mcp_config_v1",
+            enabled=server.enabled,
+        )
+        self._servers[capability.id] = server
+        return self._put(capability)
+
+    def update_server(self, reference: str, server: McpServer) -> Capability:
+        """It keeps its id, even under a new name."""
+        old = self.get(reference, "mcp")
+        if server.name != old.name:
+            self._claim("mcp", server.name, "", replace=False)
+        self.remove(old.id)
+        self._servers[old.id] = server
+        changed = {"name": server.name, "checksum": server_checksum(server), "enabled": server.enabled}
+        return self._put(old.model_copy(update=changed))
+
+    def remove(self, reference: str, kind: Kind | None = None) -> Capability:
+        capability = self.get(reference, kind)
+        del self._by_id[capability.id], self._by_name[capability.kind, capability.name]
+        self._servers.pop(capability.id, None)
+        return capability
+
+    def data(self) -> dict[str, Any]:
+        return _Index(capabilities=self.all(), servers=self._servers).model_dump(mode="json")
+
+    def _claim(self, kind: Kind, name: str, checksum: str, replace: bool) -> Capability | None:
+        check_capability_name(name, kind)
+        existing = self._by_name.get((kind, name))
+        if existing and existing.checksum != checksum and not replace:
+            raise conflict_with(existing)
+        return existing
+
+    def _new_id(self, kind: Kind, name: str) -> str:
+        plain = f"{kind}/{name}"
+        return f"{plain}/{os.urandom(3).hex()}" if plain in self._by_id else plain
+
+    def _put(self, capability: Capability) -> Capability:
+        self._by_id[capability.id] = self._by_name[capability.kind, capability.name] = capability
+        return capability
+
+
+class Library:
+    """Cheap to make: the index is kept for the process, until it changes. Every method may touch the disk."""
+
+    def __init__(self, folders: Folders) -> None:
+        self.folder = os.path.join(folders.data, "library")
+        self._skills = os.path.join(self.folder, "skills")
+        self._index = _index_file(self.folder)
+
+    def read(self) -> Shelf:
+        return self._index.read().shelf
+
+    @contextmanager
+    def edit(self) -> Generator[Draft]:
+        with lock_beside(self._index.path):
+            draft = Draft(self._index.read(), make_private(self._skills))
+            try:
+                with self._index.edit_under_lock() as document:
+                    yield draft
+                    document.update(draft.data())
+            finally:
+                wanted = {capability.checksum for capability in self.read().all("skill")}
+                for unused in set(os.listdir(self._skills)) - wanted:
+                    shutil.rmtree(os.path.join(self._skills, unused), ignore_errors=True)
+
+    def skill_folder(self, capability: Capability) -> str:
+        """To read from. It never changes: other content is another folder."""
+        return os.path.join(self._skills, capability.checksum)
+
+    def skill(self, capability: Capability) -> Skill:
+        return read_skill(self.skill_folder(capability))
+
+
+@cache
+def _index_file(folder: str) -> StoredJson[_Index]:
+    return StoredJson(os.path.join(folder, "index.json"), _Index.model_validate)
+
+
+def server_checksum(server: McpServer) -> str:
+    return hashlib.sha256(json.dumps(server.model_dump(mode="json"), sort_keys=True).encode()).hexdigest()
+
+
+def check_capability_name(name: str, kind: Kind) -> None:
+    """A skill's name becomes a folder's, in every boundary."""
+    if not _NAME.fullmatch(name) or len(name.encode()) > 200:
+        message = f"{name!r} cannot name a {_WORDS[kind]}: use up to 128 letters, digits, spaces and . _ - : + @."
+        raise ForedeckError(Code.VALIDATION, message, field="name")
+
+
+def conflict_with(existing: Capability) -> ForedeckError:
+    return ForedeckError(
+        Code.CAPABILITY_CONFLICT,
+        f"The library already has a different {_WORDS[existing.kind]} named {existing.name}.",
+        kind=existing.kind,
+        name=existing.name,
+        existing_id=existing.id,
+        existing_checksum=existing.checksum,
+    )

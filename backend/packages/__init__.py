@@ -1,0 +1,1 @@
+"""An agent with its skills and MCP servers, as one file to pass on."""
