@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ..model.base import Model, Page
+from ..model.programs import Source
 from .base import Command, Flag, Paging, Spec
 
 GROUPS = {"runtime": "See which agent programs are installed."}
@@ -15,7 +16,8 @@ class RuntimeCheck(Model):
     runtime: str
     title: str
     available: bool = Field(description="Whether it starts without a new download.")
-    source: Literal["path", "npx", "bundled"] | None = None
+    enabled: bool = True
+    source: Source | None = None
     binary: str | None = None
     version: str | None = None
     install_command: str | None = None

@@ -4,24 +4,23 @@ from sqlite3 import Connection
 
 from ..acp import wire
 from ..acp.agent import briefly
-from ..build import VERSION
 from ..commands.runtimes import Check, Doctor, DoctorReport, ListRuntimes, RuntimeCheck
 from ..errors import Code, ForedeckError
 from ..model.base import Page
 from ..processes.scrub import unnested
-from ..runtimes.catalogue import RUNTIMES, Runtime
-from ..runtimes.launch import find_program, install_command, installed_version, is_available, login_command, plan
+from ..runtimes.launch import find_program, login_command, plan
+from ..runtimes.survey import survey
 from .call import Call, at_store
 
 
 @at_store.of(ListRuntimes)
 async def list_runtimes(request: ListRuntimes, call: Call) -> Page[RuntimeCheck]:
-    return request.paged([_look_for(runtime, call) for runtime in RUNTIMES.values()])
+    return request.paged(await asyncio.to_thread(survey, call.caller.env, call.around.folders))
 
 
 @at_store.of(Doctor)
 async def doctor(request: Doctor, call: Call) -> DoctorReport:
-    runtimes = [_look_for(runtime, call) for runtime in RUNTIMES.values()]
+    runtimes = await asyncio.to_thread(survey, call.caller.env, call.around.folders)
     installed = [found.id for found in runtimes if found.available and found.source != "bundled"]
     checks = [await _check_store(call), *_check_files(call), _check_git(call)]
     if not (installed or request.agent):
@@ -32,30 +31,6 @@ async def doctor(request: Doctor, call: Call) -> DoctorReport:
         *(_start(agent, call) for agent in ([request.agent] if request.agent else installed))
     )
     return DoctorReport(healthy=all(check.status != "error" for check in checks), checks=checks, runtimes=runtimes)
-
-
-def _look_for(runtime: Runtime, call: Call) -> RuntimeCheck:
-    env = call.caller.env
-    program, npx = find_program(runtime.program, env), find_program("npx", env)
-    available = is_available(runtime, env, call.around.folders)
-    if runtime.bundled:
-        source, version = "bundled", VERSION
-    elif program:
-        source, version = "path", installed_version(program)
-    else:
-        source, version = "npx" if npx else None, (runtime.package or "").rpartition("@")[2] if available else None
-    issue = "Not installed; --yes starts it through npx." if npx else "Not installed, and there is no npx."
-    return RuntimeCheck(
-        id=runtime.name,
-        runtime=runtime.name,
-        title=runtime.title,
-        available=available,
-        source=source,
-        binary=program,
-        version=version,
-        install_command=install_command(runtime),
-        issues=[] if available else [issue],
-    )
 
 
 async def _check_store(call: Call) -> Check:

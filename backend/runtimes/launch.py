@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +12,8 @@ from pathlib import Path
 from ..errors import Code, ForedeckError
 from ..folders import Folders, make_private
 from .catalogue import RUNTIMES, Runtime, unknown_runtime
+from .listed import our_name
+from .programs import Program, program_of, runtime_names, started_by
 
 _INTERPRETERS = ("python", "node", "bun", "deno", "npx", "uv", "env", "sh", "bash")
 
@@ -28,15 +30,9 @@ class Launch:
 
 def runtime_of(agent: str) -> Runtime:
     """A command line that starts a known runtime is that runtime, so that it too is made to ask."""
-    if runtime := RUNTIMES.get(agent):
-        return runtime
     words = _split(agent)
-    for runtime in RUNTIMES.values():
-        names = {runtime.program, runtime.package_name}
-        if not runtime.bundled and any(
-            names & {os.path.basename(word), word, word.rpartition("@")[0]} for word in words
-        ):
-            return runtime
+    if runtime := RUNTIMES.get(our_name(agent)) or started_by(words):
+        return runtime
     names = [os.path.basename(word) for word in words if not word.startswith("-") and "=" not in word]
     name = next((name for name in names if name.rstrip("0123456789.") not in _INTERPRETERS), words[0])
     return unknown_runtime(os.path.splitext(name)[0])
@@ -55,10 +51,21 @@ def anchor(agent: str, cwd: str) -> str:
     )
 
 
-def find_program(name: str, env: Mapping[str, str]) -> str | None:
+def path_folders(env: Mapping[str, str]) -> list[str]:
     """Relative entries of PATH are skipped: they would let a workspace supply the program."""
-    folders = [folder for folder in env.get("PATH", os.defpath).split(os.pathsep) if os.path.isabs(folder)]
-    return shutil.which(name, path=os.pathsep.join(folders))
+    return [folder for folder in env.get("PATH", os.defpath).split(os.pathsep) if os.path.isabs(folder)]
+
+
+def find_program(name: str, env: Mapping[str, str]) -> str | None:
+    return shutil.which(name, path=os.pathsep.join(path_folders(env)))
+
+
+def locate(program: Program, env: Mapping[str, str]) -> str | None:
+    """The file that would be started. A stored command is never relative to the folder in which it happens to run."""
+    env, command = {**env, **program.env}, program.command
+    if command.startswith("~/"):
+        command = env.get("HOME", "") + command[1:]
+    return None if "/" in command and not os.path.isabs(command) else find_program(command, env)
 
 
 def download_folder(runtime: Runtime, folders: Folders) -> str:
@@ -82,14 +89,16 @@ def installed_version(program: str) -> str | None:
     return None
 
 
-def is_available(runtime: Runtime, env: Mapping[str, str], folders: Folders) -> bool:
-    agreed = os.path.isdir(download_folder(runtime, folders))
-    return bool(find_program(runtime.program, env) or (agreed and find_program("npx", env)))
+def is_available(program: Program, env: Mapping[str, str], folders: Folders) -> bool:
+    """Whether it starts without a new download."""
+    agreed = program.source == "path" and os.path.isdir(download_folder(program.runtime, folders))
+    return program.override.enabled and bool(locate(program, env) or (agreed and find_program("npx", env)))
 
 
 def default_agent(env: Mapping[str, str], folders: Folders) -> str:
     """The one installed runtime, when the person has named none."""
-    found = [name for name, runtime in RUNTIMES.items() if not runtime.bundled and is_available(runtime, env, folders)]
+    programs = filter(None, (program_of(name, folders) for name in runtime_names(folders)))
+    found = [p.runtime.name for p in programs if not p.runtime.bundled and is_available(p, env, folders)]
     if len(found) == 1:
         return found[0]
     if found:
@@ -107,16 +116,33 @@ def default_agent(env: Mapping[str, str], folders: Folders) -> str:
 def plan(agent: str, workspace: str, env: Mapping[str, str], folders: Folders, *, download: bool = False) -> Launch:
     if not os.path.isdir(workspace):
         raise ForedeckError(Code.VALIDATION, f"The workspace {workspace} is not a folder.", field="workspace")
-    runtime = runtime_of(agent)
-    name, *args = (runtime.program, *runtime.args) if agent in RUNTIMES else _split(agent)
-    if runtime.asking_args and not any(arg.startswith(runtime.asking_args[0]) for arg in args):
-        args += runtime.asking_args
-    env = {**env, **runtime.asking_env, **folders.as_env()}
-    if program := find_program(name, env):
-        return Launch(runtime, (program, *args), workspace, env)
-    npx = find_program("npx", env)
-    if not (agent in RUNTIMES and runtime.package and npx):
-        raise _missing(runtime, agent, name)
+    if program := program_of(agent, folders):
+        return plan_program(program, workspace, env, folders, download=download)
+    runtime, (name, *args) = runtime_of(agent), _split(agent)
+    if not (found := find_program(name, env)):
+        raise _missing(runtime, agent, name, folders)
+    return Launch(runtime, (found, *asking_args(runtime, args)), workspace, _env_for(runtime, env, folders))
+
+
+def plan_program(
+    program: Program, workspace: str, env: Mapping[str, str], folders: Folders, *, download: bool = False
+) -> Launch:
+    runtime, name = program.runtime, program.command
+    if not program.override.enabled:
+        suggestion = f"foredeck config agents enable {runtime.name}"
+        message = f"The runtime {runtime.name} is switched off."
+        raise ForedeckError(Code.RUNTIME_NOT_FOUND, message, runtime=runtime.name, suggested_command=suggestion)
+    program.require_asking()
+    args = asking_args(runtime, program.args)
+    # A program that the user chose may be a wrapper around any runtime.
+    wrapping = unknown_runtime(name).asking_env if program.override.command else {}
+    env = _env_for(runtime, {**env, **program.env, **wrapping}, folders)
+    if found := locate(program, env):
+        return Launch(runtime, (found, *args), workspace, env)
+    if program.source != "path":
+        raise _gone(program)
+    if not (runtime.package and (npx := find_program("npx", env))):
+        raise _missing(runtime, runtime.name, name, folders)
     prefix = download_folder(runtime, folders)
     if not (download or os.path.isdir(prefix)):
         hint = f"Download {runtime.package} from npm and run it?"
@@ -127,11 +153,34 @@ def plan(agent: str, workspace: str, env: Mapping[str, str], folders: Folders, *
     return Launch(runtime, argv, workspace, env, downloads=True)
 
 
-def _missing(runtime: Runtime, agent: str, program: str) -> ForedeckError:
-    install = install_command(runtime)
-    advice = (
-        f"Install Node.js if need be, then run `{install}`." if install else f"The runtimes are {', '.join(RUNTIMES)}."
+def asking_args(runtime: Runtime, args: Sequence[str]) -> tuple[str, ...]:
+    """The arguments, with those that make the runtime ask."""
+    is_given = runtime.asking_args and any(arg.startswith(runtime.asking_args[0]) for arg in args)
+    return (*args, *(() if is_given else runtime.asking_args))
+
+
+def _env_for(runtime: Runtime, env: Mapping[str, str], folders: Folders) -> dict[str, str]:
+    return {**env, **runtime.asking_env, **folders.as_env()}
+
+
+def _gone(program: Program) -> ForedeckError:
+    name = program.runtime.name
+    mend = (
+        f"agent set-executable --agent {name} PATH" if program.override.command else f"registry install {name} --force"
     )
+    return ForedeckError(
+        Code.RUNTIME_BINARY_MISSING,
+        f"{name} should start {program.command}, which is not a program.",
+        field="agent",
+        runtime=name,
+        agent=name,
+        suggested_command=f"foredeck {mend}",
+    )
+
+
+def _missing(runtime: Runtime, agent: str, program: str, folders: Folders) -> ForedeckError:
+    install, names = install_command(runtime), ", ".join(runtime_names(folders))
+    advice = f"Install Node.js if need be, then run `{install}`." if install else f"The runtimes are {names}."
     return ForedeckError(
         Code.RUNTIME_BINARY_MISSING,
         f"{program} is not a program on PATH. {advice}",
