@@ -75,7 +75,7 @@ class AgentConnection:
         return self
 
     async def request(self, method: str, params: Json, timeout: float | None = None) -> Any:
-        from acp import RequestError
+        from acp.exceptions import RequestError
 
         try:
             async with asyncio.timeout(timeout):
@@ -133,7 +133,7 @@ class AgentConnection:
             logger.exception("An update could not be recorded")
 
     async def _handle(self, method: str, params: Any, is_notification: bool) -> Json | None:
-        from acp import RequestError
+        from acp.exceptions import RequestError
 
         try:
             return await self._client.on_call(method, params)
