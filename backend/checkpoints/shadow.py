@@ -103,28 +103,15 @@ class Shadow:
         if before == after:
             return []
         prefix = "" if self._top == self.workspace else os.path.relpath(self.workspace, self._top) + "/"
-        fields = self._objects.names("diff-tree", "-r", "-z", "--no-renames", before, after)
-        found: list[Change] = []
-        for heading, path in zip(fields[::2], fields[1::2], strict=True):
-            old_mode, new_mode, old, new, _ = heading[1:].split()
-            sides = (Version(mode, blob) if int(mode) else None for mode, blob in ((old_mode, old), (new_mode, new)))
-            found.append(Change(path.removeprefix(prefix), *sides))
-        return found
+        found = changes_between(self._objects, before, after)
+        return [change._replace(path=change.path.removeprefix(prefix)) for change in found]
 
     def read(self, versions: Iterable[Version | None]) -> dict[str, bytes]:
         """By blob."""
-        blobs = list(dict.fromkeys(version.blob for version in versions if version))
-        data, place, found = (
-            self._objects("cat-file", "--batch", input="\n".join([*blobs, ""]).encode()),
-            0,
-            dict[str, bytes](),
-        )
-        for blob in blobs:
-            start = data.index(b"\n", place) + 1
-            if not (size := data[place:start].split()[-1]).isdigit():
-                raise ForedeckError(Code.NO_CHECKPOINT, f"The checkpoints in {self.folder} are damaged.")
-            found[blob], place = data[start : start + int(size)], start + int(size) + 1
-        return found
+        try:
+            return read_blobs(self._objects, (version.blob for version in versions if version))
+        except KeyError:
+            raise ForedeckError(Code.NO_CHECKPOINT, f"The checkpoints in {self.folder} are damaged.") from None
 
     def keep(self, files: list[str]) -> list[str]:
         """Store the contents of these files, and return their blobs."""
@@ -195,6 +182,28 @@ class Shadow:
         if size > MAX_NEW_BYTES:
             raise ForedeckError(Code.NO_CHECKPOINT, f"The workspace has over {MAX_NEW_BYTES >> 30} GiB of new files.")
         return gone, there, skipped
+
+
+def changes_between(git: Git, before: str, after: str) -> list[Change]:
+    fields = git.names("diff-tree", "-r", "-z", "--no-renames", before, after)
+    found: list[Change] = []
+    for heading, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old, new, _ = heading[1:].split()
+        sides = (Version(mode, blob) if int(mode) else None for mode, blob in ((old_mode, old), (new_mode, new)))
+        found.append(Change(path, *sides))
+    return found
+
+
+def read_blobs(git: Git, wanted: Iterable[str]) -> dict[str, bytes]:
+    """One that is missing is a KeyError."""
+    blobs = list(dict.fromkeys(wanted))
+    data, place, found = git("cat-file", "--batch", input="\n".join([*blobs, ""]).encode()), 0, dict[str, bytes]()
+    for blob in blobs:
+        start = data.index(b"\n", place) + 1
+        if not (size := data[place:start].split()[-1]).isdigit():
+            raise KeyError(blob)
+        found[blob], place = data[start : start + int(size)], start + int(size) + 1
+    return found
 
 
 def _listed(paths: list[str]) -> bytes:

@@ -37,18 +37,22 @@ def _quoted(comment: Comment, history: History, shadow: Shadow) -> str:
     if not (change := next((c for step in turns for c in step.changes if shown(c.path) == path), None)):
         which = f"Turn {comment.turn} did not change" if comment.turn else "No turn has changed"
         raise _invalid(f"{which} {path}.")
+    version = change.old if comment.line < 0 else change.new
+    return quote(comment, path, shadow.read([version])[version.blob] if version else b"", "that turn")
+
+
+def quote(comment: Comment, path: str, content: bytes, work: str, command: str = "session changes") -> str:
+    """`content` is the version of the file whose lines the comment counts, and `command` is what shows the work."""
     if not comment.line:
         return f"{path}:\n{comment.text.strip()}"
     is_removed, number = comment.line < 0, abs(comment.line)
-    version = change.old if is_removed else change.new
-    content = shadow.read([version])[version.blob] if version else b""
     lines = [] if b"\0" in content else split_lines(content.decode(errors="replace"))
     if number > len(lines):
-        raise _invalid(f"{path} had no line {number} {'before' if is_removed else 'after'} that turn.")
+        raise _invalid(f"{path} had no line {number} {'before' if is_removed else 'after'} {work}.", command)
     code = lines[number - 1].rstrip("\r\n")
     code = code[:_LONGEST_QUOTE] + "…" * (len(code) > _LONGEST_QUOTE)
     return f"{path}, line {number}{', which you removed' * is_removed}:\n> {code}\n{comment.text.strip()}"
 
 
-def _invalid(message: str) -> ForedeckError:
-    return ForedeckError(Code.VALIDATION, message, field="comment", suggested_command="foredeck session changes")
+def _invalid(message: str, command: str = "session changes") -> ForedeckError:
+    return ForedeckError(Code.VALIDATION, message, field="comment", suggested_command=f"foredeck {command}")

@@ -6,6 +6,7 @@ import shlex
 from ..caller import Caller
 from ..errors import Code, ForedeckError
 from ..model.safe_text import output_text
+from ..model.sessions import Worktree
 from ..paths import is_within
 from ..tasks import finish_in_thread
 from ..workspace import worktrees
@@ -20,32 +21,45 @@ _MOST_LISTED = 10
 async def move_to_worktree(session: LiveSession, setup: str | None, carried: list[str], caller: Caller) -> None:
     """Before its agent first starts."""
     around, record = session.journal.around, session.record
-    settings, root = around.settings.read(), os.path.join(around.folders.data, "worktrees")
+    settings, root = around.settings.read(), worktrees.root_in(around.folders)
     patterns = carried or settings.worktree_files.split()
     worktree = await finish_in_thread(worktrees.create, root, record.workspace, record.name or "", caller.env, patterns)
-    workspace = os.path.normpath(os.path.join(worktree.folder, os.path.relpath(record.workspace, worktree.origin)))
+    settle_in(session, worktree)
+    set_up_first(session, settings.worktree_setup if setup is None else setup)
+
+
+def settle_in(session: LiveSession, worktree: Worktree) -> None:
+    place = os.path.relpath(session.record.workspace, worktree.origin)
+    workspace = os.path.normpath(os.path.join(worktree.folder, place))
     session.journal.update(worktree=worktree, workspace=workspace)
     os.makedirs(workspace, exist_ok=True)
     session.link.move(workspace)
     session.journal.notice("info", f"Works on the branch {worktree.branch}, from the last commit of {worktree.base}.")
-    if command := settings.worktree_setup if setup is None else setup:
-        session.link.prepare = lambda: _set_up(session, command, worktree.folder)
 
 
-async def _set_up(session: LiveSession, command: str, folder: str) -> None:
+def set_up_first(session: LiveSession, command: str) -> None:
+    if command:
+        session.link.prepare = lambda: _set_up(session, command)
+
+
+async def run_for(session: LiveSession, command: str, folder: str) -> tuple[int | None, str]:
+    """A shell command's exit status and the end of its output. It counts as a process of the session's agent."""
     around, env = session.journal.around, (await session.link.launch()).env
-    session.journal.notice("info", f"Setting the worktree up: {command}")
     child = await around.children.spawn(["/bin/sh", "-c", command], folder, {**env, **UNATTENDED}, converse=False)
     try:
         await (terminal := Terminal(child, _OUTPUT_KEPT, around)).wait()
     finally:
         await child.stop()
-    if child.returncode:
-        output = output_text(terminal.text()).strip()
-        message = (
-            f"The set-up command {shlex.quote(command)} ended with {child.returncode}: {output.rpartition(chr(10))[2]}"
-        )
-        raise ForedeckError(Code.SETUP_FAILED, message, exit_code=child.returncode, stderr=output)
+    return child.returncode, output_text(terminal.text()).strip()
+
+
+async def _set_up(session: LiveSession, command: str) -> None:
+    assert session.record.worktree
+    session.journal.notice("info", f"Setting the worktree up: {command}")
+    status, output = await run_for(session, command, session.record.worktree.folder)
+    if status:
+        message = f"The set-up command {shlex.quote(command)} ended with {status}: {output.rpartition(chr(10))[2]}"
+        raise ForedeckError(Code.SETUP_FAILED, message, exit_code=status, stderr=output)
 
 
 async def check_nothing_is_lost(session: LiveSession, sessions: Sessions) -> None:
@@ -53,7 +67,8 @@ async def check_nothing_is_lost(session: LiveSession, sessions: Sessions) -> Non
     assert worktree
     lost = await finish_in_thread(worktrees.unsaved_work, worktree, session.journal.around.env)
     lodgers = (other.record for other in sessions.by_id.values() if other is not session)
-    lost += [f"the workspace of {other.label}" for other in lodgers if is_within(other.workspace, worktree.folder)]
+    if os.path.isdir(worktree.folder):
+        lost += [f"the workspace of {other.label}" for other in lodgers if is_within(other.workspace, worktree.folder)]
     if lost:
         more = f"; and {len(lost) - _MOST_LISTED} more" * (len(lost) > _MOST_LISTED)
         hint = f"Removing its worktree would lose: {'; '.join(lost[:_MOST_LISTED])}{more}."

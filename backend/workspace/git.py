@@ -19,9 +19,17 @@ class Git:
     env: Mapping[str, str] = field(repr=False)
     options: tuple[str, ...] = ()
     """What goes before the subcommand."""
+    index: str | None = None
+    """A file to use in place of the repository's own."""
 
-    def __call__(self, *args: str, input: bytes = b"", ok: Container[int] = (0,)) -> bytes:
-        done = self.attempt(*args, input=input)
+    def __call__(
+        self, *args: str, input: bytes = b"", ok: Container[int] = (0,), timeout: float | None = None
+    ) -> bytes:
+        try:
+            done = self.attempt(*args, input=input, timeout=timeout)
+        except subprocess.TimeoutExpired:
+            message = f"git {args[0]} had not ended after {timeout:g} seconds."
+            raise ForedeckError(Code.GIT_FAILED, message, folder=self.folder) from None
         if done.returncode not in ok:
             said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())
             raise ForedeckError(Code.GIT_FAILED, f"git {args[0]} failed: {said[:600]}", folder=self.folder)
@@ -45,7 +53,7 @@ class Git:
         env = {name: value for name, value in self.env.items() if name not in _REDIRECTS}
         argv = ["git", *_ALWAYS, *self.options, *args]
         env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true", "GIT_OPTIONAL_LOCKS": "0"}
-        return argv, env
+        return argv, env | ({"GIT_INDEX_FILE": self.index} if self.index else {})
 
     def text(self, *args: str, input: bytes = b"") -> str:
         return os.fsdecode(self(*args, input=input)).rstrip("\n")
