@@ -47,7 +47,10 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _reference(item: Any, kind: Kind) -> Any:
-    return {"kind": kind} | _table(item) if isinstance(item, dict) else {"id": item, "kind": kind}
+    reference: dict[str, Any] = _table(item) if isinstance(item, dict) else {"id": item}
+    if reference.setdefault("kind", kind) != kind:
+        raise ValueError(f"kind: it should be {kind} in that list")
+    return reference
 
 
 def _runtime(item: Any) -> Any:

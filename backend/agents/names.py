@@ -7,6 +7,8 @@ from ..folders import Folders
 from ..model.agents import NAME_PATTERN
 from ..runtimes.catalogue import RUNTIMES
 
+_ALIASES = {alias: runtime.name for runtime in RUNTIMES.values() for alias in runtime.aliases}
+
 
 def is_name(word: str) -> bool:
     return bool(re.fullmatch(NAME_PATTERN, word))
@@ -19,7 +21,7 @@ def is_command_line(runtime: str) -> bool:
 def runtime_name(typed: str) -> str:
     """In any letter case, and by the names that other tools have for it."""
     word = typed.strip()
-    return word if is_command_line(word) else word.lower().replace("claude-code", "claude")
+    return word if is_command_line(word) else _ALIASES.get(word.lower(), word.lower())
 
 
 def runtime_names(folders: Folders) -> list[str]:

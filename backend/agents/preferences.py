@@ -94,7 +94,7 @@ class Preferences:
     def set(self, values: dict[str, str | None], *, folder: str | None = None, agent: str | None = None) -> None:
         """For the project that holds `folder`, for one agent, or else everywhere. None unsets a key."""
         if not (folder or agent) and "agent" in values:
-            self._set_default_agent(values["agent"])
+            self._settings.change({"default_agent": values["agent"]}, "value")
             values = {key: value for key, value in values.items() if key != "agent"}
 
         def change(data: dict[str, Any]) -> None:
@@ -115,20 +115,12 @@ class Preferences:
 
         self._change(change)
         if self._settings.read().default_agent == old:
-            self._set_default_agent(new)
+            self._settings.change({"default_agent": new}, "name")
 
     def _spelt(self, agent: str | None) -> str | None:
         if agent and runtime_name(agent) in runtime_names(self._folders):
             return runtime_name(agent)
         return agent and self._agents.current_name(agent)
-
-    def _set_default_agent(self, agent: str | None) -> None:
-        with self._settings.edit() as document:
-            key = next((key for key in document if "default_agent" in lower_case({key: ""})), "default_agent")
-            if agent:
-                document[key] = agent
-            else:
-                document.pop(key, None)
 
     def _change(self, change: Callable[[dict[str, Any]], None]) -> None:
         from ..config.yaml_text import apply_changes

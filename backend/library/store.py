@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Generator
 from contextlib import contextmanager
 from functools import cache, cached_property
+from itertools import count
 from typing import Any
 
 from pydantic import Field
@@ -17,12 +18,15 @@ from ..config.stored_json import StoredJson
 from ..errors import Code, ForedeckError
 from ..folders import Folders, make_private
 from ..model.base import Model
-from ..model.library import Capability, Kind, McpServer
+from ..model.library import FORMATS, Capability, Kind, McpServer
+from ..redaction import remember, secrets_in
 from .skills import Skill, read_skill
 
 _NAME = re.compile(r"[\w@][\w .@:+-]{0,127}(?<![ .])")
 _WORDS: dict[Kind | None, str] = {"skill": "skill", "mcp": "MCP server", None: "skill or MCP server"}
 _MOST_DESCRIPTION = 1024
+
+Content = Skill | McpServer
 
 
 class _Index(Model):
@@ -31,6 +35,8 @@ class _Index(Model):
 
     @cached_property
     def shelf(self) -> "Shelf":
+        for server in self.servers.values():
+            remember(secrets_in({**server.env, **server.headers}, by_look=True))
         return Shelf(self)
 
 
@@ -41,6 +47,9 @@ class Shelf:
         self._by_id = {capability.id: capability for capability in index.capabilities}
         self._by_name = {(capability.kind, capability.name): capability for capability in index.capabilities}
         self._servers = dict(index.servers)
+        self._copies: dict[tuple[Kind, str], list[str]] = {}
+        for capability in filter(lambda capability: capability.copy_of, index.capabilities):
+            self._copies.setdefault((capability.kind, capability.copy_of), []).append(capability.id)
 
     def all(self, kind: Kind | None = None) -> list[Capability]:
         return [self._by_name[key] for key in sorted(self._by_name) if kind in (None, key[0])]
@@ -61,6 +70,16 @@ class Shelf:
     def server(self, reference: str) -> McpServer:
         return self._servers[self.get(reference, "mcp").id]
 
+    def namesakes(self, kind: Kind, name: str) -> list[Capability]:
+        """The one of that name, and those that were put beside it."""
+        found = [self._by_name.get((kind, name)), *(self._by_id.get(id) for id in self._copies.get((kind, name), ()))]
+        return [capability for capability in found if capability and capability.deliver_as == name]
+
+    def twin(self, name: str, content: Content) -> Capability | None:
+        """The one that is this very content under this name."""
+        found = self.namesakes(kind_of(content), name)
+        return next((one for one in found if one.checksum == checksum_of(content, one.name)), None)
+
 
 class Draft(Shelf):
     """Changes to the library, which take effect together or not at all."""
@@ -80,37 +99,36 @@ class Draft(Shelf):
             os.rename(f"{folder}.new", folder)
         if existing and existing.checksum == skill.checksum:
             return existing
-        capability = Capability(
-            id=existing.id if existing else self._new_id("skill", name),
-            kind="skill",
-            name=name,
-            description=skill.about.get("description", "")[:_MOST_DESCRIPTION],
-            version=skill.about.get("version", "")[:_MOST_DESCRIPTION],
-            source=source,
-            checksum=skill.checksum,
-            import_from=import_from,
-            format="skill_md",
-        )
-        return self._put(capability)
+        about = {key: skill.about.get(key, "")[:_MOST_DESCRIPTION] for key in ("description", "version")}
+        return self._record("skill", name, checksum=skill.checksum, source=source, import_from=import_from, **about)
 
     def put_server(
         self, server: McpServer, *, replace: bool = False, source: str = "user", import_from: str = ""
     ) -> Capability:
-        existing = self._claim("mcp", server.name, checksum := server_checksum(server), replace)
-        if existing and existing.checksum == checksum:
+        existing = self._claim("mcp", server.name, server_checksum(server), replace)
+        if existing and existing.checksum == server_checksum(server):
             return existing
-        capability = Capability(
-            id=existing.id if existing else self._new_id("mcp", server.name),
-            kind="mcp",
-            name=server.name,
-            source=source,
-            checksum=checksum,
-            import_from=import_from,
-            format="mcp_config_v1",
-            enabled=server.enabled,
-        )
+        capability = self._record("mcp", server.name, source=source, import_from=import_from, **_about(server))
         self._servers[capability.id] = server
-        return self._put(capability)
+        return capability
+
+    def put(
+        self, name: str, content: Content, *, replace: bool = False, source: str = "user", import_from: str = ""
+    ) -> Capability:
+        if isinstance(content, Skill):
+            return self.put_skill(name, content, replace=replace, source=source, import_from=import_from)
+        server = content.model_copy(update={"name": name})
+        return self.put_server(server, replace=replace, source=source, import_from=import_from)
+
+    def put_beside(self, name: str, content: Content, *, source: str, import_from: str = "") -> Capability:
+        """Under `name-1` or the next free name if the name is taken. A runtime still knows it as `name`."""
+        names = (f"{name[:120]}-{number}" if number else name for number in count())
+        free = next(free for free in names if (kind_of(content), free) not in self._by_name)
+        capability = self.put(free, content, source=source, import_from=import_from)
+        if free == name:
+            return capability
+        self._copies.setdefault((capability.kind, name), []).append(capability.id)
+        return self._put(capability.model_copy(update={"copy_of": name}))
 
     def update_server(self, reference: str, server: McpServer) -> Capability:
         """It keeps its id, even under a new name."""
@@ -119,8 +137,8 @@ class Draft(Shelf):
             self._claim("mcp", server.name, "", replace=False)
         self.remove(old.id)
         self._servers[old.id] = server
-        changed = {"name": server.name, "checksum": server_checksum(server), "enabled": server.enabled}
-        return self._put(old.model_copy(update=changed))
+        copy_of = old.copy_of * (server.name == old.name)
+        return self._put(old.model_copy(update={"name": server.name, "copy_of": copy_of, **_about(server)}))
 
     def remove(self, reference: str, kind: Kind | None = None) -> Capability:
         capability = self.get(reference, kind)
@@ -138,9 +156,12 @@ class Draft(Shelf):
             raise conflict_with(existing)
         return existing
 
-    def _new_id(self, kind: Kind, name: str) -> str:
+    def _record(self, kind: Kind, name: str, **fields: Any) -> Capability:
+        if existing := self._by_name.get((kind, name)):
+            return self._put(existing.model_copy(update=fields))
         plain = f"{kind}/{name}"
-        return f"{plain}/{os.urandom(3).hex()}" if plain in self._by_id else plain
+        fresh = f"{plain}/{os.urandom(3).hex()}" if plain in self._by_id else plain  # A renamed one has kept that id.
+        return self._put(Capability(id=fresh, kind=kind, name=name, format=FORMATS[kind], **fields))
 
     def _put(self, capability: Capability) -> Capability:
         self._by_id[capability.id] = self._by_name[capability.kind, capability.name] = capability
@@ -175,6 +196,9 @@ class Library:
         """To read from. It never changes: other content is another folder."""
         return os.path.join(self._skills, capability.checksum)
 
+    def content(self, capability: Capability) -> Content:
+        return self.skill(capability) if capability.kind == "skill" else self.read().server(capability.id)
+
     def skill(self, capability: Capability) -> Skill:
         return read_skill(self.skill_folder(capability))
 
@@ -182,6 +206,20 @@ class Library:
 @cache
 def _index_file(folder: str) -> StoredJson[_Index]:
     return StoredJson(os.path.join(folder, "index.json"), _Index.model_validate)
+
+
+def kind_of(content: Content) -> Kind:
+    return "skill" if isinstance(content, Skill) else "mcp"
+
+
+def checksum_of(content: Content, name: str) -> str:
+    return (
+        content.checksum if isinstance(content, Skill) else server_checksum(content.model_copy(update={"name": name}))
+    )
+
+
+def _about(server: McpServer) -> dict[str, Any]:
+    return {"checksum": server_checksum(server), "description": server.description, "enabled": server.enabled}
 
 
 def server_checksum(server: McpServer) -> str:
@@ -203,4 +241,6 @@ def conflict_with(existing: Capability) -> ForedeckError:
         name=existing.name,
         existing_id=existing.id,
         existing_checksum=existing.checksum,
+        field="on_conflict",
+        choices=[{"id": "skip", "name": "Keep the library's"}, {"id": "overwrite", "name": "Replace it"}],
     )

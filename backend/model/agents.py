@@ -70,6 +70,14 @@ class Agent(Model):
         marked = [choice for choice in self.runtimes if choice.default] or self.runtimes
         return marked[0].runtime if len(marked) == 1 else None
 
+    @property
+    def references(self) -> list[Reference]:
+        return [*self.skills, *self.mcp]
+
+    def equipped(self, references: list[Reference]) -> "Agent":
+        skills, mcp = ([ref for ref in references if ref.kind == kind] for kind in ("skill", "mcp"))
+        return self.model_copy(update={"skills": skills, "mcp": mcp})
+
     def named(self, name: str) -> "Agent":
         return self.model_copy(update={"identity": self.identity.model_copy(update={"name": name})})
 

@@ -9,6 +9,8 @@ from .base import Model
 Kind = Literal["skill", "mcp"]
 Transport = Literal["stdio", "http", "sse"]
 
+FORMATS: dict[Kind, str] = {"skill": "skill_md", "mcp": "mcp_config_v1"}
+
 
 class Capability(Model):
     """A skill or an MCP server in the library. It holds no secret."""
@@ -21,14 +23,21 @@ class Capability(Model):
     source: Annotated[str, Field(description="user, runtime, package, market, external or drift.")] = "user"
     checksum: Annotated[str, Field(description="SHA-256 of all its content.")]
     import_from: Annotated[str, Field(description="The runtime, package or folder that it came from.")] = ""
-    format: Literal["skill_md", "mcp_config_v1"]
+    format: Annotated[str, Field(description="skill_md or mcp_config_v1.")]
     enabled: bool = True
+    copy_of: Annotated[str, Field(description="The name that it would have, had another not taken it.")] = ""
+
+    @property
+    def deliver_as(self) -> str:
+        """The name that a runtime knows it by."""
+        return self.copy_of or self.name
 
 
 class McpServer(Model):
     """With its secrets: never a command's result."""
 
     name: str
+    description: str = ""
     transport: Transport = "stdio"
     command: str = ""
     args: list[str] = Field(default=[], repr=False)
