@@ -100,7 +100,7 @@ async def test_a_deleted_session_an_untrusted_workspace_and_a_crash_are_errors_i
     pose_as(deck, "claude-agent-acp")
     await create(backend, conversation_id=session.id)
     await create(backend, agent="claude")
-    await create(backend, "crash", agent=puppet())
+    await create(backend, "crash", agent=puppet(), workspace=str(deck.bin))
     await session.call(DeleteSession, yes=True)
     (deck.workspace / ".mcp.json").write_text('{"mcpServers": {"x": {"command": "true"}}}')
 
