@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -231,6 +232,8 @@ class LiveSession:
         turn.ended.set_result(summary)
 
     async def _play(self, turn: Turn) -> None:
+        if not os.path.isdir(workspace := self.record.workspace):  # A running agent would work on, and save nothing.
+            raise ForedeckError(Code.IO_FAILURE, f"The workspace {workspace} is not a folder any more.", path=workspace)
         await self.link.wake()
         await self._files.before(turn)
         agent = await self.link.wake()  # It may have gone meanwhile.

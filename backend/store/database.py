@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shlex
 import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -33,14 +34,38 @@ class Database:
                 with self._connection:
                     return job(self._connection, *args, **kwargs)
             except sqlite3.DatabaseError as error:
-                raise ForedeckError(Code.IO_FAILURE, f"{self.path}: {error}", path=self.path) from error
+                raise self._explained(error) from error
 
         return await asyncio.get_running_loop().run_in_executor(self.thread, transaction)
 
     async def close(self) -> None:
         # Decided on the thread, where a job whose caller has gone may be connecting just now.
-        await asyncio.wrap_future(self.thread.submit(lambda: self._connection and self._connection.close()))
+        await asyncio.wrap_future(self.thread.submit(self._disconnect))
         self.thread.shutdown()
+
+    async def erase(self) -> None:
+        """Only for a file that can be made again. The next job finds it empty."""
+
+        def erase() -> None:
+            self._disconnect()
+            for ending in ("", "-wal", "-shm"):
+                Path(self.path + ending).unlink(missing_ok=True)
+
+        await asyncio.wrap_future(self.thread.submit(erase))
+
+    def _disconnect(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def _explained(self, error: sqlite3.DatabaseError) -> ForedeckError:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            return ForedeckError(Code.IO_FAILURE, f"{self.path}: {error}", path=self.path)
+        message = (
+            f"{self.path} is damaged ({error}). Put back a copy, or stop the daemon and move it aside to start afresh."
+        )
+        aside = shlex.join(["mv", self.path, f"{self.path}.damaged"])
+        return ForedeckError(Code.IO_FAILURE, message, path=self.path, damaged=True, suggested_command=aside)
 
 
 def _connect(path: str, schema_file: str) -> sqlite3.Connection:

@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import os
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 from sqlite3 import Connection
+from typing import TypeVar
 
 from ..errors import ForedeckError
 from ..model.blocks import Block, ToolBlock, TurnEndBlock
@@ -18,6 +19,8 @@ _KINDS: dict[str, HitKind] = {"user": "prompt", "message": "message", "tool": "t
 _STEP_BLOCKS, _STEP_CHARACTERS = 200, 500_000
 _LOOK_SECONDS = 1
 _MOST_LOOKS_BEHIND = 10
+
+T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 
@@ -33,10 +36,28 @@ class SearchIndex:
         self._writing = asyncio.Lock()
 
     async def find(self, text: str, session_ids: Collection[str] | None, before: int | None, limit: int) -> list[Hit]:
-        await self._catch_up()
-        return await self._index.run(passages.find, text, session_ids, before, limit)
+        async def look() -> list[Hit]:
+            await self._catch_up()
+            return await self._index.run(passages.find, text, session_ids, before, limit)
+
+        return await self._mending(look)
 
     async def forget_deleted(self) -> None:
+        await self._mending(self._forget_deleted)
+
+    async def _mending(self, work: Callable[[], Awaitable[T]]) -> T:
+        """A damaged index is thrown away and built again."""
+        try:
+            return await work()
+        except ForedeckError as error:
+            if not (error.details.get("damaged") and error.details["path"] == self._index.path):
+                raise
+        async with self._writing:
+            await self._index.erase()
+            self._seq = None
+        return await work()
+
+    async def _forget_deleted(self) -> None:
         await self._log.flush()
         async with self._writing:
             await self._index.run(passages.keep_only, await self._database.run(queries.session_ids))
@@ -51,7 +72,7 @@ class SearchIndex:
             if self._log.seq == seen or behind >= _MOST_LOOKS_BEHIND:
                 behind = 0
                 try:
-                    await self._catch_up()
+                    await self._mending(self._catch_up)
                 except (ForedeckError, OSError) as error:
                     if not has_failed:
                         logger.error("Cannot update the search index: %s", error)
@@ -63,7 +84,7 @@ class SearchIndex:
     async def _catch_up(self) -> None:
         if (goal := self._log.seq) == self._seq:
             return
-        await self.forget_deleted()
+        await self._forget_deleted()
         while self._seq is None or self._seq < goal:
             async with self._writing:
                 if self._seq is None:  # After a power cut, the log may have less than the index had seen.
