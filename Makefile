@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-agents test-install check format generate screenshots bench
+.PHONY: demo test test-agents test-servers soak test-install check format generate screenshots bench
 
 demo: .venv/.program
 	$(BIN)/foredeck demo
@@ -13,6 +13,15 @@ test: .venv/.test
 test-agents: .venv/.test
 	tests/real_agents/install
 	tests/real_agents/offline $(BIN)/pytest -q -m agents -n 2 tests/real_agents
+
+# Needs sshd and PostgreSQL's programs. The tests start their own servers.
+test-servers: .venv/.test
+	$(BIN)/pytest -q -m 'servers and not soak' -n 2
+
+# Needs Linux. SOAK_MINUTES shortens the longest part.
+soak: .venv/.test
+	unshare --map-root-user --mount $(BIN)/pytest -q -m soak tests/soak/test_disks.py
+	$(BIN)/pytest -q -s -m soak --ignore tests/soak/test_disks.py
 
 test-install: .venv/.test .venv/.install
 	$(BIN)/pytest -q -m install -n 2 tests/packaging
