@@ -54,7 +54,9 @@ class Runtime:
         return self.package and self.package.rpartition("@")[0]
 
 
-_ADDRESS_BY_TRANSPORT = Dialect(addresses={"http": "httpUrl", "sse": "url"})
+_ADDRESS_BY_TRANSPORT = Dialect(
+    addresses={"http": "httpUrl", "sse": "url"}, extras=("cwd", "timeout", "includeTools", "excludeTools"), expands=True
+)
 
 RUNTIMES = {
     runtime.name: runtime
@@ -73,7 +75,7 @@ RUNTIMES = {
                 "CLAUDE.md",
                 ".claude.json",
                 "mcpServers",
-                Dialect(types={"stdio": "stdio", "http": "http", "sse": "sse"}),
+                Dialect(types={"stdio": "stdio", "http": "http", "sse": "sse"}, extras=("oauth",), expands=True),
                 servers_file_in_home=True,
             ),
             project_settings=(".claude", ".claude.json"),
@@ -100,7 +102,20 @@ RUNTIMES = {
                 "AGENTS.md",
                 "config.toml",
                 "mcp_servers",
-                Dialect(addresses={"http": "url"}, headers="http_headers"),
+                Dialect(
+                    addresses={"http": "url"},
+                    headers="http_headers",
+                    extras=(
+                        "cwd",
+                        "env_vars",
+                        "env_http_headers",
+                        "bearer_token_env_var",
+                        "startup_timeout_sec",
+                        "tool_timeout_sec",
+                        "enabled_tools",
+                        "disabled_tools",
+                    ),
+                ),
                 still_reads=(".agents/skills",),
             ),
             project_settings=(".codex", ".agents"),
@@ -125,7 +140,12 @@ RUNTIMES = {
                 "AGENTS.md",
                 "opencode.json",
                 "mcp",
-                Dialect({"stdio": "local", "http": "remote", "sse": "remote"}, env="environment", joins_command=True),
+                Dialect(
+                    {"stdio": "local", "http": "remote", "sse": "remote"},
+                    env="environment",
+                    joins_command=True,
+                    extras=("timeout",),
+                ),
                 inner="opencode",
                 still_reads=(".agents/skills", ".claude", ".opencode"),
                 caveat="Its shell commands get the boundary's XDG folders too, so they do not see your ~/.config.",

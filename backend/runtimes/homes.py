@@ -17,6 +17,10 @@ class Dialect:
     headers: str = "headers"
     joins_command: bool = False
     """The program and its arguments are one list."""
+    extras: tuple[str, ...] = ()
+    """Further keys that it takes. None of them switches asking off."""
+    expands: bool = False
+    """It puts a variable's value in place of `${NAME}`."""
 
 
 @dataclass(frozen=True)

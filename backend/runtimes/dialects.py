@@ -1,0 +1,133 @@
+"""One MCP server, between each runtime's spelling and ours."""
+
+import shlex
+import tomllib
+from typing import Any, cast
+
+from ..config.json_text import load_json
+from ..config.toml_file import plain_key
+from ..errors import Code, ForedeckError
+from ..model.library import McpServer, Transport
+from .homes import Dialect
+
+Entry = dict[str, Any]
+
+_MOST_BYTES = 64 << 20
+_TRANSPORTS: dict[str, Transport] = {
+    **dict.fromkeys(("stdio", "local"), "stdio"),
+    **dict.fromkeys(("http", "remote", "streamable_http", "streamablehttp"), "http"),
+    "sse": "sse",
+}
+
+
+def read_text(path: str) -> str:
+    """As it is, with its BOM and line ends. A file that is missing is empty."""
+    try:
+        with open(path, "rb") as file:
+            content = file.read(_MOST_BYTES + 1)
+        if len(content) > _MOST_BYTES:
+            raise _invalid(path, f"it is over the limit of {_MOST_BYTES >> 20} MiB")
+        return content.decode()
+    except FileNotFoundError:
+        return ""
+    except UnicodeDecodeError:
+        raise _invalid(path, "it is not UTF-8 text") from None
+
+
+def parse(path: str, text: str) -> dict[str, Any]:
+    """A runtime's settings, as TOML or as JSON by the file's name."""
+    text = text.removeprefix("\ufeff")
+    try:
+        data = tomllib.loads(text) if path.endswith(".toml") else load_json((text.strip() and text) or "{}")
+    except (ValueError, RecursionError) as error:
+        raise _invalid(path, str(error)) from None
+    if not isinstance(data, dict):
+        raise _invalid(path, "it should hold an object")
+    return cast("dict[str, Any]", data)
+
+
+def read_entries(path: str, key: str) -> dict[str, Any]:
+    """Each server in the file by name, as it is written."""
+    if not isinstance(entries := parse(path, read_text(path)).get(key) or dict[str, Any](), dict):
+        raise _invalid(path, f"{key} should hold servers by name")
+    return cast("dict[str, Any]", entries)
+
+
+def to_server(name: str, entry: Any, dialect: Dialect | None = None) -> McpServer:
+    """From any runtime's spelling. `dialect` says what a bare `url` is. A refusal quotes no value."""
+    if not isinstance(entry, dict):
+        raise _refusal(name, "it should hold keys and values")
+    left = {key: value for key, value in cast("Entry", entry).items() if value is not None}
+    spelt = {plain_key(key): key for key in left}
+
+    def take(*keys: str) -> Any:
+        found = [left.pop(spelt[key]) for key in keys if key in spelt]
+        return found[0] if found else None
+
+    said, http_url, url = plain_key(str(take("type", "transport") or "")), take("httpurl"), take("url", "serverurl")
+    command, args = take("command") or "", take("args") or []
+    if not isinstance(args, list | str):
+        raise _refusal(name, "args should be a list")
+    try:
+        words = [*_words(command, [command]), *_words(args, shlex.split(args) if isinstance(args, str) else [])]
+    except ValueError:
+        raise _refusal(name, "a quote in args is not closed") from None
+    if said and said not in _TRANSPORTS:
+        raise _refusal(name, "its type should be stdio, http or sse")
+    bare_url: Transport = "sse" if dialect and dialect.addresses["http"] != "url" else "http"
+    transport = _TRANSPORTS.get(said) or ("http" if http_url else bare_url if url else "stdio")
+    if not (words and words[0] if transport == "stdio" else http_url or url):
+        raise _refusal(name, "it has no command" if transport == "stdio" else "it has no url")
+    enabled, disabled = (str(take(key)).lower() for key in ("enabled", "disabled"))
+    return McpServer(
+        name=name,
+        description=_text(name, take("description") or ""),
+        transport=transport,
+        command=_text(name, words[0]) if words else "",
+        args=[_text(name, word) for word in words[1:]],
+        env=_texts(name, take("env", "environment")),
+        url=_text(name, http_url or url or ""),
+        headers=_texts(name, take("headers", "http_headers")),
+        enabled=enabled != "false" and disabled != "true",
+        extra=left,
+    )
+
+
+def to_entry(server: McpServer, dialect: Dialect) -> Entry | None:
+    """None if the runtime lacks its transport. Of its extra keys, only those that the dialect lists are written."""
+    entry: Entry = {"type": dialect.types.get(server.transport)}
+    if server.transport == "stdio":
+        command = [server.command, *server.args]
+        entry |= {"command": command} if dialect.joins_command else {"command": server.command, "args": server.args}
+        entry[dialect.env] = server.env
+    elif address := dialect.addresses.get(server.transport):
+        entry |= {address: server.url, dialect.headers: server.headers}
+    else:
+        return None
+    extra = {key: value for key, value in server.extra.items() if key in dialect.extras}
+    return {key: value for key, value in entry.items() if value} | extra
+
+
+def _words(value: Any, otherwise: list[Any]) -> list[Any]:
+    return cast("list[Any]", value) if isinstance(value, list) else otherwise
+
+
+def _text(name: str, value: Any) -> str:
+    """People leave the quotes off a port or a switch."""
+    if not isinstance(value, str | int | float):
+        raise _refusal(name, "it has a list or a table where text belongs")
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _texts(name: str, table: Any) -> dict[str, str]:
+    if table and not isinstance(table, dict):
+        raise _refusal(name, "its variables and headers should be names with values")
+    return {key: _text(name, value) for key, value in cast("Entry", table or {}).items() if value is not None}
+
+
+def _refusal(name: str, reason: str) -> ForedeckError:
+    return ForedeckError(Code.VALIDATION, f"The MCP server {name} cannot be used: {reason}.", name=name)
+
+
+def _invalid(path: str, reason: str) -> ForedeckError:
+    return ForedeckError(Code.CONFIG_INVALID, f"{path}: {reason}", path=path)
