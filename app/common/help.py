@@ -8,6 +8,7 @@ from rich.text import Text
 from ...backend.commands.base import Parameter
 from ...backend.commands.discovery import OptionHelp
 from ...backend.commands.manual import manual, options, synopsis
+from ...backend.commands.table import DAILY, by_topic
 from ...widgets.drawing.layout import lines
 
 __all__ = ["explain", "help_page", "option_help", "synopsis"]
@@ -24,10 +25,19 @@ def help_page(path: str, width: int = 0) -> Text:
     if not path:
         offered["--NAME-dir PATH"] = "Move a folder: config, data, state, cache or log."
     commands = {entry.id: entry.summary for entry in page.commands}
+    listed = [Text(), _pairs(commands, width)] if commands else []
+    if not path:
+        others = {topic: "  ".join(words) for topic, words in by_topic().items()}
+        listed = [
+            Text(),
+            _pairs({word: commands[word] for word in DAILY if word in commands}, width),
+            Text(),
+            _pairs(others, width),
+        ]
     sections: dict[str, list[Text | None]] = {
         "NAME": [_paragraphs(f"foredeck {path}".strip() + f" - {page.summary}", width)],
         "SYNOPSIS": [_paragraphs(page.synopsis, width)],
-        "DESCRIPTION": [_paragraphs(page.description, width), Text() if commands else None, _pairs(commands, width)],
+        "DESCRIPTION": [_paragraphs(page.description, width), *listed],
         "OPTIONS": [
             _pairs(offered, width),
             _paragraphs("Global flags: see `foredeck --help`.", width) if path else None,

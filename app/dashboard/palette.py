@@ -30,7 +30,7 @@ _RECENT_EVENTS = 200
 
 def palette_commands() -> list[str]:
     """The path of each command that the palette offers."""
-    return list(slash.SLASHED)
+    return [path for path, command in slash.SLASHED.items() if not command.spec.alias_of]
 
 
 async def open_palette(desk: Desk) -> None:

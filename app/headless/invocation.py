@@ -1,12 +1,12 @@
 """A command line, understood."""
 
-import json
 from collections.abc import Sequence
 from typing import Any, cast, get_args
 
 from ...backend.commands.base import AnyCommand, build, parameters
 from ...backend.commands.global_flags import Format, GlobalFlags
 from ...backend.commands.table import COMMANDS
+from ...backend.config.json_text import load_json
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.sessions import TurnResult
 from ..common.parsing import PATHS, split_words, unknown_command
@@ -72,7 +72,7 @@ class Invocation:
             if name in fields:
                 fields[name] = await _joined(name, fields[name], console)
         if is_json := bool(self.command.spec.json_domain):
-            _refuse_secrets(self.command, fields)
+            await _read_secret(self.command, fields, console, taken=flags.stdin)
         if flags.stdin or (is_json and self.command.model_fields and not fields and not console.stdin_tty):
             # Programs often leave a child's stdin open and silent, and a command that needs nothing must not hang.
             needs_input = any(field.is_required() for field in self.command.model_fields.values())
@@ -80,10 +80,16 @@ class Invocation:
         return build(self.command, fields)
 
 
-def _refuse_secrets(command: type[AnyCommand], fields: dict[str, Any]) -> None:
-    if secret := next((p for p in parameters(command) if p.marker.secret and p.name in fields), None):
-        message = f"Other users can see a command line. Give `{secret.name}` in a JSON object, with --stdin."
-        raise ForedeckError(Code.VALIDATION, message, field=secret.name)
+async def _read_secret(command: type[AnyCommand], fields: dict[str, Any], console: Console, *, taken: bool) -> None:
+    """Other users can see a command line, so a secret flag takes only `-`. stdin can be read once."""
+    for secret in (p for p in parameters(command) if p.marker.secret and p.name in fields):
+        if fields[secret.name] != "-" or taken:
+            message = (
+                f"Other users can see a command line. Pipe the secret in with `{secret.label} -`, "
+                "or give the fields as one JSON object on stdin."
+            )
+            raise ForedeckError(Code.VALIDATION, message, field=secret.name)
+        fields[secret.name], taken = await _joined(secret.name, ["-"], console), True
 
 
 def _dash(words: list[str]) -> int | None:
@@ -106,7 +112,7 @@ def _text(data: bytes) -> str:
 
 def _json_object(text: str) -> dict[str, Any]:
     try:
-        fields = json.loads(text) if text.strip() else dict[str, Any]()
+        fields = load_json(text) if text.strip() else dict[str, Any]()
     except (ValueError, RecursionError) as error:
         raise ForedeckError(Code.VALIDATION, f"stdin is not JSON: {error}.", field="stdin") from None
     if not isinstance(fields, dict):

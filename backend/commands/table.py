@@ -6,48 +6,19 @@ from typing import cast
 
 from .base import AnyCommand, Command
 
-FEATURES = (
-    "front_ends",
-    "turns",
-    "sessions",
-    "changes",
-    "history",
-    "proposals",
-    "tasks",
-    "task_review",
-    "workers",
-    "teams",
-    "agents",
-    "preferences",
-    "drift",
-    "library",
-    "packages",
-    "terminals",
-    "forwards",
-    "files",
-    "trust",
-    "watch",
-    "runtimes",
-    "acp_registry",
-    "programs",
-    "context",
-    "settings",
-    "setup",
-    "daemon",
-    "remote",
-    "guard",
-    "configuration",
-    "assistants",
-    "servers",
-    "providers",
-    "cron",
-    "diagnose",
-    "tools",
-    "discovery",
-)
-"""The modules of declarations. Each may also have `GROUPS`: a line of help for each group that it starts."""
+TOPICS = {
+    "Sessions": ("front_ends", "turns", "sessions", "changes", "history", "proposals", "watch"),
+    "Board": ("tasks", "task_review", "workers", "teams"),
+    "Agents": ("agents", "preferences", "drift", "library", "packages", "runtimes", "acp_registry", "programs"),
+    "Workspace": ("terminals", "forwards", "files", "trust"),
+    "Upkeep": ("context", "settings", "setup", "daemon", "remote"),
+    "Programs": ("guard", "configuration", "assistants", "servers", "providers", "cron", "diagnose", "tools"),
+    "Help": ("discovery",),
+}
+"""The features: modules of declarations. Each may also have `GROUPS`, a line of help for each group that it starts."""
+DAILY = ("dashboard", "repl", "demo", "run", "session", "proposal", "task", "agent", "terminal", "status", "doctor")
 
-_MODULES = [import_module(f".{feature}", __package__) for feature in FEATURES]
+_MODULES = [import_module(f".{feature}", __package__) for features in TOPICS.values() for feature in features]
 _CLASSES = (m for module in _MODULES for m in vars(module).values() if isinstance(m, type) and issubclass(m, Command))
 
 GROUPS: dict[str, str] = {path: about for m in _MODULES for path, about in getattr(m, "GROUPS", {}).items()}
@@ -65,4 +36,14 @@ def children(group: str) -> dict[str, str]:
     """The next word of each listed command under a group ("" is the top), with a line about it."""
     prefix = f"{group} " if group else ""
     words = (path.removeprefix(prefix).split()[0] for path in LISTED if path.startswith(prefix))
-    return {word: GROUPS.get(prefix + word) or LISTED[prefix + word].summary() for word in words}
+    return {word: GROUPS.get(prefix + word) or _line(LISTED[prefix + word]) for word in words}
+
+
+def by_topic() -> dict[str, list[str]]:
+    """The first words of the commands that are not for every day."""
+    features = {word: under(word)[0].feature() for word in children("") if word not in DAILY}
+    return {topic: [word for word in features if features[word] in own] for topic, own in TOPICS.items()}
+
+
+def _line(command: type[AnyCommand]) -> str:
+    return f"The same as `{command.spec.alias_of}`." if command.spec.alias_of else command.summary()
