@@ -8,6 +8,7 @@ from pydantic import Field
 
 from .base import Model
 from .blocks import Level, PlanEntry, ToolCall
+from .board import BoardSnapshot, BoardStatus, Card
 from .proposals import Proposal
 from .sessions import AgentCommand, Option, QueuedPrompt, Session, TurnSummary
 from .terminals import Screen, Terminal
@@ -140,6 +141,61 @@ class Progress(_Event):
     total: int | None = None
 
 
+TrailKind = Literal[
+    "task_created",
+    "task_edited",
+    "task_claimed",
+    "task_updated",
+    "task_done",
+    "task_requeued",
+    "task_released",
+    "task_failed",
+    "task_cancelled",
+    "task_retried",
+    "task_revised",
+    "task_merged",
+    "task_recovered",
+    "task_set_aside",
+    "result_refused",
+    "worker_started",
+    "worker_stopped",
+    "worker_stale",
+    "message_sent",
+]
+
+
+class TrailEvent(_Event):
+    """From a board's own trail, not from the log: its `seq` is a cursor of that trail, which rises but skips."""
+
+    type: TrailKind
+    task: str | None = None
+    worker: str | None = None
+    text: str = ""
+
+
+class BoardShown(_Event):
+    """This and the next go only to a board's watchers. It replaces all that they hold."""
+
+    type: Literal["board_shown"] = "board_shown"
+    board: BoardSnapshot
+
+
+class BoardChanged(_Event):
+    type: Literal["board_changed"] = "board_changed"
+    status: BoardStatus
+    cards: list[Card] = Field(description="Those that are new or differ.")
+    order: list[str] = Field(description="The ids of all the cards to show, as in a snapshot.")
+    problems: list[str]
+
+
+class Logged(_Event):
+    """Lines of a worker's log. They go only to the caller of `worker` or `logs`."""
+
+    type: Literal["logged"] = "logged"
+    worker: str
+    text: str
+
+
 Event = Annotated[
     SessionUpdated
     | SessionDeleted
@@ -159,7 +215,11 @@ Event = Annotated[
     | TerminalsChanged
     | ScreenChanged
     | TerminalPrinted
-    | Progress,
+    | Progress
+    | TrailEvent
+    | BoardShown
+    | BoardChanged
+    | Logged,
     Field(discriminator="type"),
 ]
 

@@ -27,6 +27,11 @@ def identify(pid: int) -> set[Identity]:
     return set()
 
 
+def is_running(identity: Identity) -> bool:
+    pid, started = identity
+    return any(abs(start - started) < _CLOCK_SLACK for _, start in identify(pid)) and bool(_living([pid]))
+
+
 def with_descendants(families: Iterable[set[Identity]]) -> list[set[Identity]]:
     """Each family's members that are still there, and their descendants, from one pass over the process table."""
     started: dict[int, float] = {}

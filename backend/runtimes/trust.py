@@ -39,6 +39,10 @@ class Trust:
             suggestion = f"foredeck workspace trust --workspace {shlex.quote(workspace)}"
             raise ForedeckError(Code.WORKSPACE_UNTRUSTED, message, workspace=workspace, suggested_command=suggestion)
 
+    def has_agreed(self, digest: str) -> bool:
+        """In any project, for a digest that names one place on the disk."""
+        return any(digest in agreed for agreed in self._file.read().projects.values())
+
     def agree(self, home: str, files: list[PowerfulFile]) -> None:
         if files:
             with self._file.edit() as document:

@@ -1,0 +1,1 @@
+"""A board as plain files, shared by processes that take no lock."""

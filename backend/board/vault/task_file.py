@@ -1,0 +1,85 @@
+"""A task as a JSON file, which a person may have written."""
+
+import json
+import os
+import re
+import stat
+from datetime import UTC, datetime
+from typing import Any, cast
+
+from pydantic import ValidationError
+
+from ...config.toml_file import lower_case
+from ...model.board import Status, Task
+
+ID = re.compile(r"[^./\x00-\x1f\ud800-\udfff][^/\x00-\x1f\ud800-\udfff]{0,99}")
+_LARGEST = 8 << 20
+_LARGEST_WITH_COMMENTS = 200_000
+
+
+class Damaged(Exception):
+    """Its text says why."""
+
+
+def encode(task: Task) -> bytes:
+    return task.model_dump_json(indent=2).encode() + b"\n"
+
+
+def read(path: str, id: str, status: Status) -> Task:
+    """The file's name is the id and its folder the status, whatever it says itself."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_CLOEXEC)
+    try:
+        facts = os.fstat(descriptor)
+        if not stat.S_ISREG(facts.st_mode) or facts.st_size > _LARGEST:
+            raise Damaged("it is not a plain file of up to 8 MiB")
+        content = os.read(descriptor, facts.st_size)
+    finally:
+        os.close(descriptor)
+    try:
+        task = Task.model_validate_json(content, extra="forbid")
+    except ValidationError:
+        task = _as_typed(content, datetime.fromtimestamp(facts.st_mtime, UTC))
+    return task if (task.id, task.status) == (id, status) else task.model_copy(update={"id": id, "status": status})
+
+
+def _as_typed(content: bytes, saved: datetime) -> Task:
+    try:
+        if not isinstance(written := _load(content), dict):
+            raise Damaged("it is not a JSON object")
+        fields = {key: value for key, value in lower_case(written, "priority").items() if value not in (None, "")}
+        for key in ("after", "metadata"):
+            fields[key] = _texts(fields.get(key, [] if key == "after" else {}), key == "after")
+        known = {"created_at": saved, "updated_at": saved, **fields, "id": "", "status": "pending"}
+        return Task.model_validate_json(json.dumps(known, default=str), extra="forbid")
+    except ValidationError as invalid:
+        problem = invalid.errors()[0]
+        reason = "there is no such key" if problem["type"] == "extra_forbidden" else problem["msg"]
+        raise Damaged(f"{'.'.join(map(str, problem['loc']))}: {reason}") from None
+    except (ValueError, RecursionError) as error:
+        raise Damaged(f"it is not JSON: {error}") from None
+
+
+def _load(content: bytes) -> Any:
+    try:
+        return json.loads(content)
+    except json.JSONDecodeError as error:
+        if len(content) > _LARGEST_WITH_COMMENTS:
+            raise
+        import json5
+
+        try:
+            return cast("Any", json5.loads(error.doc))
+        except ValueError:
+            raise error from None
+
+
+def _texts(value: Any, is_list: bool) -> Any:
+    """Ids look like numbers, and people write them so."""
+
+    def text(item: Any) -> Any:
+        return json.dumps(item) if isinstance(item, int | float) else item
+
+    if isinstance(value, dict):
+        return {key: text(item) for key, item in cast("dict[str, Any]", value).items()}
+    items = cast("list[Any]", value) if isinstance(value, list) else [value]
+    return [text(item) for item in items] if is_list else items
