@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, cast
 
 from pydantic import BeforeValidator, Field
 
-NAME_PATTERN = r"^[a-z][a-z0-9-]{0,62}$"
+from .agents import NAME_PATTERN
 
 RuntimeName = Annotated[str, Field(pattern=NAME_PATTERN)]
 Word = Annotated[str, Field(pattern=r"^[^\x00]*$")]

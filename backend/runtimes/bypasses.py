@@ -13,15 +13,12 @@ class Bypasses:
     variables: tuple[str, ...] = ()
     """Those that carry settings, or name a file of them."""
 
-    home_variable: str | None = None
-    home: str = ""
-    """Where the variable would lead if it were set, under the user's home folder."""
     settings: tuple[str, ...] = ()
-    """Under that home."""
+    """Files in the folder of the user's own set-up."""
     keys: Mapping[str, str] = field(default_factory=dict[str, str])
     """Patterns of dotted keys in them, each with the pattern of the values, as JSON, that skip asking."""
     rules: Mapping[str, str] = field(default_factory=dict[str, str])
-    """Files of rules under that home, each with the pattern of a rule that allows."""
+    """Files of rules in that folder, each with the pattern of a rule that allows."""
 
 
 _ANY = r".+"
@@ -32,16 +29,12 @@ BYPASSES = {
     "claude": Bypasses(
         flags=("--dangerously-skip-permissions", "--allowed-tools"),
         mode_flags={"--permission-mode": ("default", "plan")},
-        home_variable="CLAUDE_CONFIG_DIR",
-        home=".claude",
         settings=("settings.json",),
         keys={r"permissions\.allow": _ANY, r"permissions\.defaultMode": r'"(?!default"|plan"|manual"|dontAsk").+'},
     ),
     "codex": Bypasses(
         flags=("--dangerously-bypass-approvals-and-sandbox", "--yolo", "--full-auto"),
         variables=("CODEX_CONFIG",),
-        home_variable="CODEX_HOME",
-        home=".codex",
         settings=("config.toml",),
         keys={
             r"(profiles\.[^.]+\.)?approval_policy": '"never"',
@@ -52,26 +45,21 @@ BYPASSES = {
     "opencode": Bypasses(
         flags=("--dangerously-skip-permissions",),
         variables=("OPENCODE_CONFIG", "OPENCODE_CONFIG_CONTENT", "OPENCODE_CONFIG_DIR"),
-        home_variable="XDG_CONFIG_HOME",
-        home=".config",
-        settings=("opencode/opencode.json", "opencode/opencode.jsonc", "opencode/config.json"),
+        settings=("opencode.json", "opencode.jsonc", "config.json"),
         keys={r"((agent|mode)\.[^.]+\.)?permission(\..+)?": '"allow"'},
     ),
     "gemini": Bypasses(
         flags=("--yolo", "-y", "--allowed-tools", "--policy", "--admin-policy"),
         mode_flags={"--approval-mode": ("default", "plan")},
         variables=("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH"),
-        home_variable="GEMINI_CLI_HOME",
-        settings=(".gemini/settings.json",),
+        settings=("settings.json",),
         keys={r"tools\.allowed": _ANY, r"general\.defaultApprovalMode": '"(auto_edit|yolo)"', **_TRUSTED_SERVER},
-        rules={".gemini/policies/*.toml": _ALLOWING_RULE},
+        rules={"policies/*.toml": _ALLOWING_RULE},
     ),
     "qwen": Bypasses(
         flags=("--yolo", "-y", "--allowed-tools"),
         mode_flags={"--approval-mode": ("default", "plan")},
         variables=("QWEN_CODE_SYSTEM_SETTINGS_PATH", "QWEN_CODE_SYSTEM_DEFAULTS_PATH"),
-        home_variable="QWEN_HOME",
-        home=".qwen",
         settings=("settings.json",),
         keys={
             r"permissions\.allow|tools\.allowed": _ANY,

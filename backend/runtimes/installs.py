@@ -11,8 +11,9 @@ from typing import Literal
 
 from ..config.toml_file import TomlFile
 from ..folders import Folders
+from ..model.agents import NAME_PATTERN
 from ..model.base import Model
-from ..model.programs import NAME_PATTERN, Variables, Word
+from ..model.programs import Variables, Word
 
 RECORD = "install.toml"
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from .catalogue import RUNTIMES
+
 OUR_NAMES = {
     "claude-acp": "claude",
     "claude-code-acp": "claude",
@@ -31,5 +33,9 @@ OTHERS = (
 """Agents that are not in the catalogue, as they are started when their own installer has put them on PATH."""
 
 
-def our_name(registry_id: str) -> str:
-    return OUR_NAMES.get(registry_id, registry_id)
+_ALIASES = OUR_NAMES | {alias: name for name, runtime in RUNTIMES.items() for alias in runtime.aliases}
+
+
+def our_name(word: str) -> str:
+    """For an id in the registry, or another tool's name for a runtime. Any other word comes back as it is."""
+    return _ALIASES.get(word, word)

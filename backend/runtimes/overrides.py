@@ -10,6 +10,7 @@ from ..config.toml_file import TomlFile, lower_case
 from ..folders import Folders
 from ..model.base import Model
 from ..model.programs import RuntimeName, Variables, Word
+from ..redaction import remember, secrets_in
 
 
 class Override(Model):
@@ -62,7 +63,9 @@ def _interpret(data: dict[str, Any]) -> dict[str, Override]:
         if len(tables) < len(data["runtimes"]):
             raise ValueError("a runtime has two tables")
         data["runtimes"] = tables
-    return _Document.model_validate(data).runtimes
+    overrides = _Document.model_validate(data).runtimes
+    remember(secret for override in overrides.values() for secret in secrets_in(override.env, by_look=True))
+    return overrides
 
 
 def _as_written(table: Any, key: str) -> str:
