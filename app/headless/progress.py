@@ -10,6 +10,7 @@ from ...backend.model import events
 from ...backend.model.events import Event
 from ...backend.model.safe_text import one_line
 from ...widgets.drawing.wording import duration, session_badge
+from ..common.progress import progress_text
 from .console import Console
 
 _QUIET_SECONDS = 0.5
@@ -39,6 +40,8 @@ class Progress:
     def notice(self, event: Event) -> None:
         if isinstance(event, events.SessionUpdated):
             self._state = session_badge(event.session).word
+        elif isinstance(event, events.Progress):
+            self._state = progress_text(event)
         elif isinstance(event, events.ToolCallUpdated):
             self._tool = one_line(event.call.title[:200]) if event.call.is_open else ""
 

@@ -32,9 +32,16 @@ class Program:
     def bypasses(self) -> Bypasses:
         return BYPASSES.get(self.kin or "", Bypasses())
 
+    @property
+    def warnings(self) -> list[str]:
+        """What might stop it from asking, though that cannot be told from here."""
+        carriers = (*self.bypasses.variables, *(self.runtime.home.variables if self.runtime.home else ()))
+        said = f"gives {self.runtime.name} other settings, which may allow things unasked."
+        return [f"{variable} {said}" for variable in carriers if variable in self.env]
+
     def require_asking(self) -> None:
         """A mode that does not ask is chosen for one session, where it shows, and never for all of them unseen."""
-        if what := next(self._against_asking(), None):
+        if what := next(self.against_asking(), None):
             name = self.runtime.name
             raise ForedeckError(
                 Code.ASKING_MODE_UNAVAILABLE,
@@ -43,7 +50,7 @@ class Program:
                 suggested_command=f"foredeck agent status --agent {name}",
             )
 
-    def _against_asking(self) -> Iterator[str]:
+    def against_asking(self) -> Iterator[str]:
         flags = {_plain(flag) for flag in self.bypasses.flags}
         modes = {_plain(flag): asking for flag, asking in self.bypasses.mode_flags.items()}
         for arg, following in zip(self.args, (*self.args[1:], ""), strict=False):

@@ -1,0 +1,1 @@
+"""The ACP registry: its list of agents, and installing one."""
