@@ -124,12 +124,13 @@ class EnableRuntime(Command[Change[RuntimeProgram]]):
 
     spec = Spec(
         "config agents enable",
-        ("config agents enable qwen", "config agents enable qwen --no-enabled"),
+        ("config agents enable qwen", "config agents enable qwen --off"),
         writes=True,
         agents="ask",
     )
     agent_id: _Id
     enabled: Annotated[bool, Flag("Whether it may start.")] = True
+    off: Annotated[bool, Flag("The same as `enabled` being false.")] = False
 
 
 class GetOverrides(Command[Overrides]):

@@ -82,7 +82,7 @@ async def list_programs(request: ListRuntimePrograms, call: Call) -> Page[Runtim
 @at_store.of(EnableRuntime)
 async def enable(request: EnableRuntime, call: Call) -> Change[RuntimeProgram]:
     before = _program(request.agent_id, call)
-    after = await _change(before, call, "enabled", enabled=request.enabled)
+    after = await _change(before, call, "enabled", enabled=request.enabled and not request.off)
     return Change[RuntimeProgram](before=_shown(before, call), after=_shown(after, call))
 
 

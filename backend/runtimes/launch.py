@@ -135,7 +135,7 @@ def plan_program(
     program.require_asking()
     args = asking_args(runtime, program.args)
     # A program that the user chose may be a wrapper around any runtime.
-    wrapping = unknown_runtime(name).asking_env if program.override.command else {}
+    wrapping: Mapping[str, str] = unknown_runtime(name).asking_env if program.override.command else {}
     env = _env_for(runtime, {**env, **program.env, **wrapping}, folders)
     if found := locate(program, env):
         return Launch(runtime, (found, *args), workspace, env)

@@ -1,5 +1,6 @@
 import shlex
 from collections.abc import Sequence
+from typing import cast
 
 from rich.text import Text
 
@@ -21,7 +22,7 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
         case Installed():
             return _installed(result)
         case Page():
-            updates: Page[Installed] = result  # pyright: ignore[reportUnknownVariableType]
+            updates = cast("Page[Installed]", result)
             return lines(map(_installed, updates.items)) or Text("Nothing was installed from the registry.", "dim")
         case _:
             return None
