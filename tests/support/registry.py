@@ -115,7 +115,8 @@ class _Handler(BaseHTTPRequestHandler):
         listing = json.dumps({"version": "1.0.0", "agents": list(registry.agents.values()), "extensions": []})
         body = {"/registry.json": listing.encode(), **registry.files}.get(self.path)
         if registry.is_down or body is None:
-            return self.send_error(503 if registry.is_down else 404)
+            self.send_error(503 if registry.is_down else 404)
+            return
         self.send_response(302 if isinstance(body, str) else 200)
         self.send_header(*(("Location", body) if isinstance(body, str) else ("Content-Length", len(body))))
         self.end_headers()

@@ -1,12 +1,13 @@
 import shlex
 from collections.abc import Sequence
+from typing import cast
 
 from rich.text import Text
 
 from ....backend.commands.base import AnyCommand
 from ....backend.commands.programs import Connection, ListPrograms, Overrides, ProgramCandidate, RuntimeProgram
 from ....backend.commands.runtimes import RuntimeCheck
-from ....backend.model.base import Model, Page
+from ....backend.model.base import Change, Model, Page
 from ....backend.model.safe_text import one_line
 from ....widgets.drawing.layout import Cell, facts, lines
 from ..listings import Layout, laid_out, listing
@@ -15,10 +16,13 @@ from ..listings import Layout, laid_out, listing
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
     match result:
         case Page():
-            page: Page[Model] = result  # pyright: ignore[reportUnknownVariableType]
+            page = cast("Page[Model]", result)
             if isinstance(command, ListPrograms):
                 return laid_out(_CANDIDATES, page.items, width)
             return listing(RuntimeCheck, page.items, width)
+        case Change():
+            change = cast("Change[Model]", result)
+            return describe(command, change.after, width) if change.after else Text("Forgotten; its program stays.")
         case RuntimeProgram():
             return _program(result)
         case Overrides():
