@@ -84,6 +84,7 @@ VALUE_FLAGS = {
 }
 
 PATHS = {
+    "agent": "group",
     "agent candidates": "store",
     "agent set-args": "store",
     "agent set-executable": "store",
