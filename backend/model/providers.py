@@ -41,3 +41,11 @@ class Provider(Model):
     enabled: bool = True
     health: Health | None = Field(default=None, description="The last check, unless the provider changed since.")
     problem: str | None = Field(default=None, description="Why its entry cannot be used as it is.")
+
+
+class Detection(Model):
+    id: str
+    protocol: Protocol = Field(description="Give it as `platform`.")
+    base_url: str = Field(description="Where its API answered.")
+    also: list[Protocol] = Field(description="The other protocols that it answered in.")
+    model_count: int

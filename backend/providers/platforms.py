@@ -43,3 +43,9 @@ def api_urls(protocol: Protocol, base_url: str) -> list[str]:
     if re.search(r"/v\d", path):
         return [base_url]
     return [base_url, f"{base_url}/v1"] if path else [f"{base_url}/v1", base_url]
+
+
+def clean_key(typed: str) -> str:
+    if not re.fullmatch(r"[\x21-\x7e]{1,8192}", key := typed.strip()):
+        raise ValueError("It must be one word of ASCII, of at most 8,192 characters")
+    return key
