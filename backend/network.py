@@ -8,6 +8,13 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import proxy_bypass_environment  # pyright: ignore[reportAttributeAccessIssue, reportUnknownVariableType]
 
+from .caller import Caller
+
+
+def trusted_environment(caller: Caller) -> Mapping[str, str]:
+    """An agent that chose the proxy or the certificates could read the secrets in a request."""
+    return {} if caller.is_agent else caller.env
+
 
 def client_options(url: str, env: Mapping[str, str]) -> dict[str, Any]:
     """Arguments for an HTTP client. It reads certificates, so it blocks."""

@@ -6,8 +6,10 @@ from typing import Literal
 from pydantic import Field
 
 from .base import Model
+from .secrets import Redacted
 
 Protocol = Literal["openai", "anthropic", "gemini"]
+Platform = Literal["openai", "anthropic", "gemini", "ollama", "custom"]
 Trouble = Literal["no_key", "unreachable", "timed_out", "refused", "redirected", "rate_limited", "not_found", "failed"]
 
 
@@ -36,10 +38,12 @@ class Provider(Model):
     protocol: Protocol
     base_url: str
     key_source: Literal["stored", "environment", "none"]
+    api_key: Redacted | None = Field(default=None, description="The stored key.")
     api_key_env: str | None = None
     models: list[str] = Field(default=[], description="The first is used where an agent names none.")
     enabled: bool = True
     health: Health | None = Field(default=None, description="The last check, unless the provider changed since.")
+    used_by: list[str] = Field(default=[], description="The agents that are bound to it.")
     problem: str | None = Field(default=None, description="Why its entry cannot be used as it is.")
 
 

@@ -4,20 +4,20 @@ import re
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from ..model.providers import Protocol
+from ..model.providers import Platform, Protocol
 
 
-class Platform(NamedTuple):
+class Usual(NamedTuple):
     protocol: Protocol
     base_url: str | None
 
 
-PLATFORMS = {
-    "openai": Platform("openai", "https://api.openai.com/v1"),
-    "anthropic": Platform("anthropic", "https://api.anthropic.com"),
-    "gemini": Platform("gemini", "https://generativelanguage.googleapis.com"),
-    "ollama": Platform("openai", "http://127.0.0.1:11434/v1"),
-    "custom": Platform("openai", None),
+PLATFORMS: dict[Platform, Usual] = {
+    "openai": Usual("openai", "https://api.openai.com/v1"),
+    "anthropic": Usual("anthropic", "https://api.anthropic.com"),
+    "gemini": Usual("gemini", "https://generativelanguage.googleapis.com"),
+    "ollama": Usual("openai", "http://127.0.0.1:11434/v1"),
+    "custom": Usual("openai", None),
 }
 
 

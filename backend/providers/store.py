@@ -1,18 +1,22 @@
 """providers.toml, which people may edit and share, and the keys, which are kept apart from it."""
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, ConfigDict, Field
 
+from ..config.edited_file import fault_of, lock_beside
 from ..config.records import Records
-from ..config.toml_file import TomlFile, lower_case
+from ..config.toml_file import TomlFile, lower_case, plain_key
 from ..errors import Code, ForedeckError
 from ..folders import Folders
-from ..model.base import Model
-from ..model.providers import Health, Protocol, Provider
+from ..model.base import Change, Model
+from ..model.providers import Health, Platform, Protocol, Provider
+from ..model.secrets import hidden
+from ..redaction import remember
 from .platforms import PLATFORMS, api_urls, clean_url
 
 
@@ -27,18 +31,12 @@ class Endpoint:
     model: str | None = None
 
 
-def _known(platform: str) -> str:
-    if platform not in PLATFORMS:
-        raise ValueError(f"It must be one of {', '.join(PLATFORMS)}")
-    return platform
-
-
 class Entry(Model):
     """A provider as it stands in the file."""
 
     model_config = ConfigDict(extra="forbid")
     name: str | None = None
-    platform: Annotated[str, AfterValidator(_known)]
+    platform: Platform
     base_url: Annotated[str, AfterValidator(clean_url)]
     api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
     models: list[str] = []
@@ -88,7 +86,7 @@ class Providers:
 
     def endpoint(self, name: str, env: Mapping[str, str], model: str | None = None) -> Endpoint:
         """For an agent that is bound to the provider. A key that a variable names is looked up in `env`."""
-        if not (provider := self.get(name)).enabled:
+        if not ((provider := self.get(name)).enabled or provider.problem):
             suggestion = f"foredeck config providers update {provider.id} --enabled true"
             message = f"The provider {provider.id} is switched off."
             raise ForedeckError(Code.PROVIDER_FAILED, message, suggested_command=suggestion)
@@ -99,12 +97,12 @@ class Providers:
     def key(self, provider: Provider, env: Mapping[str, str]) -> str | None:
         """For the provider's own base URL alone."""
         if provider.problem:
-            message = f"The provider {provider.id} in {self._file.path}: {provider.problem}"
-            raise ForedeckError(Code.CONFIG_INVALID, message, path=self._file.path)
+            raise self._unusable(provider)
         if not provider.api_key_env:
             stored = self._keys.get(provider.id)
             return stored.key if stored and stored.base_url == provider.base_url else None
         if key := env.get(provider.api_key_env, "").strip():
+            remember([key])
             return key
         message = f"The key of {provider.id} is to come from {provider.api_key_env}, which is not set."
         raise ForedeckError(Code.PROVIDER_FAILED, message, trouble="no_key")
@@ -112,16 +110,77 @@ class Providers:
     def secrets(self) -> list[str]:
         return [stored.key for stored in self._keys.all()]
 
-    def remember(self, provider: Provider, health: Health) -> None:
+    def create(self, name: str, entry: Entry, key: str | None) -> Change[Provider]:
+        with lock_beside(self._file.path):
+            self._claim(name, None)
+            provider_id = stem = re.sub(r"[^\w.]+", "-", name.casefold()).strip("-.") or "provider"
+            while self.find(provider_id):
+                provider_id = f"{stem}-{os.urandom(2).hex()}"
+            self._save(provider_id, entry.model_copy(update={"name": None if name == provider_id else name}), key or "")
+            return Change(after=self.get(provider_id))
+
+    def update(self, name: str, change: Callable[[Entry], Entry], key: str | None) -> Change[Provider]:
+        """A `key` of None keeps the stored one, and an empty one removes it."""
+        with lock_beside(self._file.path):
+            if not (before := self.get(name)).platform:
+                raise self._unusable(before)
+            old = Entry.model_validate(lower_case(self._file.read()[before.id], "platform"))
+            if (new := change(old)).name:
+                self._claim(new.name, before.id)
+            self._save(before.id, new, key, forget_health=key is not None or new.api_key_env != old.api_key_env)
+            return Change(before=before, after=self.get(before.id))
+
+    def delete(self, name: str) -> Change[Provider]:
+        with lock_beside(self._file.path):
+            before = self.get(name)
+            with self._file.edit_under_lock() as document:
+                del document[_spelling(document, "providers")][before.id]
+            self._keys.drop(before.id)
+            self._checks.drop(before.id)
+            return Change(before=before)
+
+    def record(self, provider: Provider, health: Health) -> None:
         self._checks.put(provider.id, _Checked(platform=provider.platform, base_url=provider.base_url, health=health))
+
+    def _claim(self, name: str, provider_id: str | None) -> None:
+        if (taken := self.find(name)) and taken.id != provider_id:
+            raise ForedeckError(Code.PROVIDER_CONFLICT, f"There is a provider {name} already.", field="name")
+
+    def _save(self, provider_id: str, entry: Entry, key: str | None, *, forget_health: bool = True) -> None:
+        import tomlkit
+
+        remember([key])
+        wanted = entry.model_dump(exclude_defaults=True)
+        with self._file.edit_under_lock() as document:
+            tables = document.setdefault(_spelling(document, "providers"), tomlkit.table(is_super_table=True))
+            if provider_id not in tables:
+                tables[provider_id] = wanted
+            table = tables[provider_id]
+            for name in Entry.model_fields:
+                if name not in wanted:
+                    table.pop(_spelling(table, name), None)
+                elif table.get(_spelling(table, name)) != wanted[name]:
+                    table[_spelling(table, name)] = wanted[name]
+        if key:
+            self._keys.put(provider_id, _Key(base_url=entry.base_url, key=key))
+        elif key is not None:
+            self._keys.drop(provider_id)
+        if forget_health:
+            self._checks.drop(provider_id)
+
+    def _unusable(self, provider: Provider) -> ForedeckError:
+        message = f"The provider {provider.id} cannot be used. {provider.problem}"
+        return ForedeckError(Code.CONFIG_INVALID, message, path=self._file.path)
 
     def _provider(self, provider_id: str, table: Any) -> Provider:
         try:
             entry = Entry.model_validate(lower_case(table, "platform"))
         except ValueError as invalid:
             blank = {"platform": "", "protocol": "openai", "base_url": "", "key_source": "none", "enabled": False}
-            return Provider.model_validate({"id": provider_id, "name": provider_id, "problem": why(invalid), **blank})
+            problem = f"{fault_of(invalid)}. Mend it in {self._file.path}."
+            return Provider.model_validate({"id": provider_id, "name": provider_id, "problem": problem, **blank})
         key, checked = None if entry.api_key_env else self._keys.get(provider_id), self._checks.get(provider_id)
+        remember([key and key.key])
         moved = key and key.base_url != entry.base_url
         current = checked and (checked.platform, checked.base_url) == (entry.platform, entry.base_url)
         return Provider(
@@ -130,15 +189,11 @@ class Providers:
             name=entry.name or provider_id,
             protocol=PLATFORMS[entry.platform].protocol,
             key_source="environment" if entry.api_key_env else "stored" if key else "none",
+            api_key=hidden(key.key) if key else None,
             health=checked.health if checked and current else None,
             problem=f"Its key was given for {key.base_url}; give it again." if key and moved else None,
         )
 
 
-def why(invalid: ValueError) -> str:
-    """The reason without the value, which pydantic's own text would repeat."""
-    if not isinstance(invalid, ValidationError):
-        return f"{invalid}."
-    problem = invalid.errors()[0]
-    reason = "There is no such key" if problem["type"] == "extra_forbidden" else problem["msg"]
-    return ": ".join([*map(str, problem["loc"][:1]), reason.removeprefix("Value error, ")]) + "."
+def _spelling(table: Any, name: str) -> str:
+    return next((key for key in table if plain_key(key) == name), name)
