@@ -1,3 +1,231 @@
 """Commands about MCP servers."""
 
-GROUPS: dict[str, str] = {}
+import re
+from typing import Annotated, Any, Literal, Self, cast
+
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+
+from ..model.base import Change, Listing, Model, Page
+from ..model.library import Transport
+from ..model.secrets import Redacted
+from ..model.server_secrets import secrets_within
+from ..model.servers import ImportedServer, Server, ServerLogin, ServerTest
+from ..redaction import remember
+from .base import Argument, Command, Flag, Paging, Spec
+
+GROUPS = {
+    "config mcp": "Keep, test and log in to MCP servers.",
+    "config mcp servers": "Add, change and import the MCP servers that agents can be given.",
+    "config mcp oauth": "Log in to MCP servers that ask for it.",
+}
+SERVER_KEYS = ("mcpservers", "mcp_servers", "servers", "mcp")
+"""Where the settings of one program or another hold servers, in lower case."""
+
+
+def _transport(word: Any) -> Any:
+    return re.sub("streamable[-_]?", "", word.lower()) if isinstance(word, str) else word
+
+
+def _by_name(given: Any) -> Any:
+    """Lines of NAME=VALUE or Name: value, as a .env file has them."""
+    if not isinstance(given, str):
+        return given
+    lines = (line.strip() for line in given.splitlines())
+    pairs = [re.fullmatch(r"(?:export )?([\w.-]+)\s*[=:]\s*(.*)", line) for line in lines if line and line[0] != "#"]
+    if not all(pairs):
+        raise ValueError("each line must be NAME=VALUE")
+    return {pair[1]: re.sub(r"""^(["'])(.*)\1$""", r"\2", pair[2]) for pair in pairs if pair}
+
+
+Values = dict[str, str | Redacted | None]
+_Type = Annotated[Transport | None, BeforeValidator(_transport)]
+_Values = Annotated[Values | None, BeforeValidator(_by_name), Field(repr=False)]
+_ID = Argument("A server's id or name.", "server")
+_Address = Annotated[str, Argument("A saved server's name, or a server's URL.", "server")]
+
+
+class GivenTransport(Model):
+    """`env` and `headers` are whole: a name that is left out goes, and a redacted value stays as it is stored."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    type: _Type = None
+    command: str | None = None
+    args: list[str] | None = Field(default=None, repr=False)
+    env: _Values = None
+    url: str | None = Field(default=None, repr=False)
+    headers: _Values = None
+
+
+class _Holding(Model):
+    @model_validator(mode="after")
+    def _remembered(self) -> Self:
+        """An agent's request is shown in a proposal before any handler has seen it."""
+        remember(secrets_within(self.model_dump(include={"command", "url", "env", "headers", "transport", "servers"})))
+        return self
+
+
+class Setup(_Holding):
+    """How a server is reached: as flags for a person, or as `transport`."""
+
+    url: Annotated[str | None, Flag("The address of a server that is reached over HTTP.")] = None
+    type: Annotated[_Type, Flag("By default stdio for a command, and http for a URL.")] = None
+    env: Annotated[_Values, Flag("Variables for its command, as lines of NAME=VALUE.", secret=True)] = None
+    copy_env: Annotated[list[str], Flag("A variable to take, with its value, from your environment.")] = []
+    headers: Annotated[_Values, Flag("HTTP headers, as lines of Name: value.", secret=True)] = None
+    transport: Annotated[GivenTransport | None, Flag("All of that as one JSON object.", secret=True)] = None
+
+    def for_agents(self) -> bool | Literal["ask"]:
+        """The person who approves would not see what is copied."""
+        return not self.copy_env and "ask"
+
+
+_Command = Annotated[list[str], Argument("After `--`: the program that is the server, and its arguments.")]
+
+
+class ListServers(Command[Page[Server]], Paging):
+    """List the MCP servers, each with its last test."""
+
+    spec = Spec("config mcp servers list", ("config mcp servers list --format text",), agents=True)
+
+
+class GetServer(Command[Server]):
+    """Show an MCP server, without its secrets."""
+
+    spec = Spec("config mcp servers get", ("config mcp servers get github",), agents=True)
+    server_id: Annotated[str, _ID]
+
+
+class CreateServer(Setup, Command[Change[Server]]):
+    """Add an MCP server to the library."""
+
+    spec = Spec(
+        "config mcp servers create",
+        (
+            "config mcp servers create time -- uvx mcp-server-time",
+            "config mcp servers create issues --copy-env GITHUB_TOKEN -- github-mcp-server stdio",
+            "config mcp servers create docs --url https://mcp.example.com/mcp",
+        ),
+        writes=True,
+        agents="ask",
+    )
+    name: Annotated[str, Argument("Its name.")]
+    command: _Command = []
+    description: Annotated[str, Flag("What it is for."), Field(max_length=1024)] = ""
+    enabled: Annotated[bool, Field(description="Whether agents are given it.")] = True
+
+
+class UpdateServer(Setup, Command[Change[Server]]):
+    """Change an MCP server. What is left out, or given back redacted, stays.
+
+    A URL on another host needs the headers again.
+    """
+
+    spec = Spec(
+        "config mcp servers update",
+        ("config mcp servers update issues --copy-env GITHUB_TOKEN", "config mcp servers update docs --headers -"),
+        writes=True,
+        agents="ask",
+    )
+    server_id: Annotated[str, _ID]
+    command: _Command = []
+    name: Annotated[str | None, Flag("A new name. Agents that have it keep it.")] = None
+    description: Annotated[str | None, Flag("What it is for."), Field(max_length=1024)] = None
+    unset: Annotated[list[str], Flag("A variable or header to remove.")] = []
+    enabled: Annotated[bool | None, Field(description="Whether agents are given it.")] = None
+
+
+class DeleteServer(Command[Change[Server]]):
+    """Delete an MCP server, with its secrets and its login."""
+
+    spec = Spec("config mcp servers delete", ("config mcp servers delete docs",), writes=True, agents="ask")
+    server_id: Annotated[str, _ID]
+    force: Annotated[bool, Flag("Even if agents have it. They lose it.")] = False
+
+
+class ToggleServer(Command[Change[Server]]):
+    """Switch an MCP server off, or on again, for every agent that has it."""
+
+    spec = Spec("config mcp servers toggle", ("config mcp servers toggle docs",), writes=True, agents="ask")
+    server_id: Annotated[str, _ID]
+    enabled: Annotated[bool | None, Field(description="The state that it should end in. By default the other.")] = None
+
+
+class ImportServers(_Holding, Command[Listing[ImportedServer]]):
+    """Add the servers of an `mcpServers` file, all or none. The file may also be stdin."""
+
+    spec = Spec(
+        "config mcp servers import",
+        ("config mcp servers import .mcp.json", "config mcp servers import ~/.cursor/mcp.json --on-conflict skip"),
+        writes=True,
+        agents="ask",
+    )
+    path: Annotated[str | None, Argument("A file of JSON, or of TOML by its name.", "path")] = None
+    servers: Annotated[
+        dict[str, Any] | list[dict[str, Any]] | None,
+        Flag("The servers by name, or a list of them with `name` and `transport`.", secret=True),
+        Field(repr=False),
+    ] = None
+    on_conflict: Annotated[
+        Literal["fail", "skip", "overwrite"], Flag("What to do where a different server has the name.")
+    ] = "fail"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_settings(cls, given: Any) -> Any:
+        """A whole settings file on stdin has other keys too."""
+        fields = cast("dict[str, Any]", given) if isinstance(given, dict) else {}
+        if not (key := next((key for key in fields if key.lower() in SERVER_KEYS), None)):
+            return given
+        return {name: value for name, value in fields.items() if name in cls.model_fields} | {"servers": fields[key]}
+
+    def for_agents(self) -> bool | Literal["ask"]:
+        """The person who approves would not see what is in a file."""
+        return not self.path and "ask"
+
+
+class ProbeServer(Setup, Command[ServerTest]):
+    """Connect to an MCP server, saved or not, and list its tools. For a saved one the result is remembered."""
+
+    spec = Spec(
+        "config mcp test-connection",
+        ("config mcp test-connection docs", "config mcp test-connection --url https://mcp.example.com/mcp"),
+        writes=True,
+        agents="ask",
+    )
+    server_id: Annotated[str | None, _ID] = None
+    name: Annotated[str, Field(description="What to call a server that is not saved.")] = "server"
+    timeout: Annotated[float, Flag("Give up after this many seconds."), Field(gt=0, le=600)] = 60
+
+
+class CheckServerLogin(Command[ServerLogin]):
+    """Say whether you are logged in to an MCP server."""
+
+    spec = Spec("config mcp oauth check-status", ("config mcp oauth check-status docs",), agents=True)
+    server_url: _Address
+    wait: Annotated[bool, Flag("First wait for the end of a login that is under way.")] = False
+
+
+class LogInToServer(Command[ServerLogin]):
+    """Log in to an MCP server: open the link that this prints, in a browser on the same machine."""
+
+    spec = Spec("config mcp oauth login", ("config mcp oauth login docs",), writes=True, agents="ask", streams=True)
+    server_url: _Address
+    no_wait: Annotated[bool, Flag("Return with the link. The daemon finishes the login.")] = False
+    scope: Annotated[list[str], Flag("A scope to ask for, in place of those that the server suggests.")] = []
+    port: Annotated[int, Flag("The loopback port for the browser. By default any."), Field(ge=0, le=65535)] = 0
+    client_id: Annotated[str | None, Flag("For a server whose clients must be registered beforehand.")] = None
+    client_secret: Annotated[str | None, Flag("That client's secret.", secret=True), Field(repr=False)] = None
+    timeout: Annotated[float, Flag("Give up after this many seconds."), Field(gt=0, le=1500)] = 300
+
+
+class LogOutOfServer(Command[Change[ServerLogin]]):
+    """Forget the login to an MCP server, and have its tokens revoked."""
+
+    spec = Spec("config mcp oauth logout", ("config mcp oauth logout docs",), writes=True, agents="ask")
+    server_url: _Address
+
+
+class ListServerLogins(Command[Page[ServerLogin]], Paging):
+    """List the MCP servers that you are logged in to."""
+
+    spec = Spec("config mcp oauth authenticated", ("config mcp oauth authenticated",), agents=True)

@@ -38,7 +38,8 @@ class Entry(Model):
     name: str | None = None
     platform: Platform
     base_url: Annotated[str, AfterValidator(clean_url)]
-    api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    api_key_env: str | None = Field(default=None, pattern=r"^([A-Z_][A-Z0-9_]{0,99}|[A-Za-z_]{1,32}\d?)$")
+    """The pattern keeps out most keys, which would be shown if one were put here by mistake."""
     models: list[str] = []
     enabled: bool = True
 
@@ -87,7 +88,7 @@ class Providers:
     def endpoint(self, name: str, env: Mapping[str, str], model: str | None = None) -> Endpoint:
         """For an agent that is bound to the provider. A key that a variable names is looked up in `env`."""
         if not ((provider := self.get(name)).enabled or provider.problem):
-            suggestion = f"foredeck config providers update {provider.id} --enabled true"
+            suggestion = f"foredeck config providers update {provider.id} --enable"
             message = f"The provider {provider.id} is switched off."
             raise ForedeckError(Code.PROVIDER_FAILED, message, suggested_command=suggestion)
         key, answered = self.key(provider, env), provider.health and provider.health.api_url
@@ -106,9 +107,6 @@ class Providers:
             return key
         message = f"The key of {provider.id} is to come from {provider.api_key_env}, which is not set."
         raise ForedeckError(Code.PROVIDER_FAILED, message, trouble="no_key")
-
-    def secrets(self) -> list[str]:
-        return [stored.key for stored in self._keys.all()]
 
     def create(self, name: str, entry: Entry, key: str | None) -> Change[Provider]:
         with lock_beside(self._file.path):
