@@ -161,7 +161,11 @@ async def _written(call: Call, write: Callable[[Providers], Change[Provider]]) -
 
 
 def _with_users(call: Call, providers: list[Provider]) -> list[Provider]:
-    bound = [(a.name, a.provider.casefold()) for a in Agents(call.around.folders).all()[0] if a.provider] if providers else []
+    bound = (
+        [(a.name, a.provider.casefold()) for a in Agents(call.around.folders).all()[0] if a.provider]
+        if providers
+        else []
+    )
     return [
         p.model_copy(update={"used_by": [name for name, to in bound if to in (p.id.casefold(), p.name.casefold())]})
         for p in providers

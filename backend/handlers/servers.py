@@ -39,7 +39,9 @@ class _View:
         capability = _saved(self.shelf, reference)
         server = self.shelf.server(capability.id)
         login, test = self._logins.get(server.url), self.tests.of(server)
-        is_outdated = test and test.needs_login and login and login.tokens and login.tokens.issued_at > test.tested_at.timestamp()
+        is_outdated = (
+            test and test.needs_login and login and login.tokens and login.tokens.issued_at > test.tested_at.timestamp()
+        )
         return Server(
             **server.model_dump(include={"name", "description", "enabled"}),
             id=capability.id,
@@ -232,7 +234,9 @@ def _url_of(call: Call, typed: str) -> str:
     remember(secrets_within(typed))
     known = {*(shelf.server(saved.id).url for saved in shelf.all("mcp")), *Logins(call.around.folders).all()}
     if len(alike := [url for url in known if shown_url(url) == typed]) > 1:
-        raise ForedeckError(Code.VALIDATION, "Several servers are shown with that URL. Give a name.", field="server_url")
+        raise ForedeckError(
+            Code.VALIDATION, "Several servers are shown with that URL. Give a name.", field="server_url"
+        )
     return alike[0] if alike else typed
 
 

@@ -48,7 +48,9 @@ def secrets_within(data: Any, before: str = "") -> list[str]:
     if isinstance(data, list):
         items = cast("list[Any]", data)
         pairs = zip(["", *items], items, strict=False)
-        return [secret for last, item in pairs for secret in secrets_within(item, last if isinstance(last, str) else "")]
+        return [
+            secret for last, item in pairs for secret in secrets_within(item, last if isinstance(last, str) else "")
+        ]
     pieces = [data[s.start : s.end] for s in _spans(data, before) if s.is_sure] if isinstance(data, str) else []
     return [form for piece in pieces for form in (piece, unquote(piece), piece.rpartition(" ")[2])]
 

@@ -47,7 +47,13 @@ def set_up(
             raise _invalid("type", "A server on stdio has a command and variables, and no URL or headers.")
         line = [command or shown(old).command or "", *(shown(old).args if args is None else args)]
         command, *args = _restored(line, [old.command, *old.args])
-        changes = {"command": command, "args": args, "env": _filled("env", variables, old.env), "url": "", "headers": {}}
+        changes = {
+            "command": command,
+            "args": args,
+            "env": _filled("env", variables, old.env),
+            "url": "",
+            "headers": {},
+        }
     else:
         if command or args or setup.env or given.env or copied:
             raise _invalid("type", f"A server on {kind} has a URL and headers, and no command or variables.")
@@ -56,7 +62,13 @@ def set_up(
         if kept and old.url and _origin(url) != _origin(old.url):
             hint = f"Its headers are for {_origin(old.url)} alone. Give {', '.join(kept)} again, or unset it."
             raise ForedeckError(Code.MISSING_INPUT, hint, field="headers", hint=hint)
-        changes = {"command": "", "args": [], "env": {}, "url": url, "headers": _filled("headers", headers, old.headers)}
+        changes = {
+            "command": "",
+            "args": [],
+            "env": {},
+            "url": url,
+            "headers": _filled("headers", headers, old.headers),
+        }
     return checked(old.model_copy(update={"transport": kind, **changes}))
 
 

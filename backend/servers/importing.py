@@ -24,7 +24,9 @@ def servers_in(data: Any, where: str) -> list[McpServer]:
     """From a whole settings file, or only the part that names its servers."""
     entries = _entries(data)
     if not entries:
-        raise ForedeckError(Code.VALIDATION, f"There are no servers in {where}: it needs `mcpServers`.", field="servers")
+        raise ForedeckError(
+            Code.VALIDATION, f"There are no servers in {where}: it needs `mcpServers`.", field="servers"
+        )
     if len(entries) > MOST_SERVERS:
         raise ForedeckError(Code.VALIDATION, f"One import takes up to {MOST_SERVERS:,} servers.", field="servers")
     return [checked(to_server(name.strip(), _flat(entry))) for name, entry in entries.items()]

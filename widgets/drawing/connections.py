@@ -63,7 +63,9 @@ def provider_facts(provider: Provider) -> Text:
 
 def connection_badge(test: ServerTest) -> Badge:
     if test.connected:
-        return Badge("✓", plural(len(test.tools), "tool"), "good") if test.tools else Badge("!", "no tools", "attention")
+        return (
+            Badge("✓", plural(len(test.tools), "tool"), "good") if test.tools else Badge("!", "no tools", "attention")
+        )
     return _NEEDS_LOGIN if test.needs_login else Badge("✗", "failed", "bad")
 
 
@@ -82,7 +84,9 @@ def login_badge(login: ServerLogin) -> Badge:
 def command_line(server: Server) -> str:
     """It can be split again into the same words."""
     words = [server.transport.command or "", *server.transport.args]
-    return " ".join(word if shlex.quote(bare := word.replace(HIDDEN, "x")) == bare else shlex.quote(word) for word in words)
+    return " ".join(
+        word if shlex.quote(bare := word.replace(HIDDEN, "x")) == bare else shlex.quote(word) for word in words
+    )
 
 
 def whereabouts(server: Server) -> str:

@@ -31,7 +31,9 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
             return lines([state])
         case _, Detection() as found:
             also = f" It also speaks {' and '.join(found.also)}." if found.also else ""
-            return lines([f"{found.base_url} speaks {found.protocol}, with {plural(found.model_count, 'model')}.{also}"])
+            return lines(
+                [f"{found.base_url} speaks {found.protocol}, with {plural(found.model_count, 'model')}.{also}"]
+            )
         case _:
             return None
 
@@ -41,7 +43,9 @@ def _changed(change: Change[Provider]) -> Text:
         return provider_facts(change.after)
     assert change.before
     users = ", ".join(change.before.used_by)
-    return lines([f"Deleted {change.before.id}.", f"These agents now need another provider: {users}." if users else None])
+    return lines(
+        [f"Deleted {change.before.id}.", f"These agents now need another provider: {users}." if users else None]
+    )
 
 
 def _provider(provider: Provider) -> Sequence[Cell]:
