@@ -29,7 +29,6 @@ VALUE_FLAGS = {
     "created-by",
     "cwd",
     "data-dir",
-    "description",
     "editing-mode",
     "env",
     "env-override",

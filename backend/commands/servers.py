@@ -9,14 +9,13 @@ from ..model.base import Change, Listing, Model, Page
 from ..model.library import Transport
 from ..model.secrets import Redacted
 from ..model.server_secrets import secrets_within
-from ..model.servers import ImportedServer, Server, ServerLogin, ServerTest
+from ..model.servers import ImportedServer, Server, ServerTest
 from ..redaction import remember
 from .base import Argument, Command, Flag, Paging, Spec
 
 GROUPS = {
     "config mcp": "Keep, test and log in to MCP servers.",
     "config mcp servers": "Add, change and import the MCP servers that agents can be given.",
-    "config mcp oauth": "Log in to MCP servers that ask for it.",
 }
 SERVER_KEYS = ("mcpservers", "mcp_servers", "servers", "mcp")
 """Where the settings of one program or another hold servers, in lower case."""
@@ -41,7 +40,6 @@ Values = dict[str, str | Redacted | None]
 _Type = Annotated[Transport | None, BeforeValidator(_transport)]
 _Values = Annotated[Values | None, BeforeValidator(_by_name), Field(repr=False)]
 _ID = Argument("A server's id or name.", "server")
-_Address = Annotated[str, Argument("A saved server's name, or a server's URL.", "server")]
 
 
 class GivenTransport(Model):
@@ -79,6 +77,10 @@ class Setup(_Holding):
         return not self.copy_env and "ask"
 
 
+class _Described(Model):
+    description: Annotated[str | None, Flag("What it is for."), Field(max_length=1024)] = None
+
+
 _Command = Annotated[list[str], Argument("After `--`: the program that is the server, and its arguments.")]
 
 
@@ -95,7 +97,7 @@ class GetServer(Command[Server]):
     server_id: Annotated[str, _ID]
 
 
-class CreateServer(Setup, Command[Change[Server]]):
+class CreateServer(_Described, Setup, Command[Change[Server]]):
     """Add an MCP server to the library."""
 
     spec = Spec(
@@ -110,11 +112,10 @@ class CreateServer(Setup, Command[Change[Server]]):
     )
     name: Annotated[str, Argument("Its name.")]
     command: _Command = []
-    description: Annotated[str, Flag("What it is for."), Field(max_length=1024)] = ""
     enabled: Annotated[bool, Field(description="Whether agents are given it.")] = True
 
 
-class UpdateServer(Setup, Command[Change[Server]]):
+class UpdateServer(_Described, Setup, Command[Change[Server]]):
     """Change an MCP server. What is left out, or given back redacted, stays.
 
     A URL on another host needs the headers again.
@@ -129,7 +130,6 @@ class UpdateServer(Setup, Command[Change[Server]]):
     server_id: Annotated[str, _ID]
     command: _Command = []
     name: Annotated[str | None, Flag("A new name. Agents that have it keep it.")] = None
-    description: Annotated[str | None, Flag("What it is for."), Field(max_length=1024)] = None
     unset: Annotated[list[str], Flag("A variable or header to remove.")] = []
     enabled: Annotated[bool | None, Field(description="Whether agents are given it.")] = None
 
@@ -175,7 +175,7 @@ class ImportServers(_Holding, Command[Listing[ImportedServer]]):
         """A whole settings file on stdin has other keys too."""
         fields = cast("dict[str, Any]", given) if isinstance(given, dict) else {}
         if not (key := next((key for key in fields if key.lower() in SERVER_KEYS), None)):
-            return given
+            return cast("Any", given)
         return {name: value for name, value in fields.items() if name in cls.model_fields} | {"servers": fields[key]}
 
     def for_agents(self) -> bool | Literal["ask"]:
@@ -195,37 +195,3 @@ class ProbeServer(Setup, Command[ServerTest]):
     server_id: Annotated[str | None, _ID] = None
     name: Annotated[str, Field(description="What to call a server that is not saved.")] = "server"
     timeout: Annotated[float, Flag("Give up after this many seconds."), Field(gt=0, le=600)] = 60
-
-
-class CheckServerLogin(Command[ServerLogin]):
-    """Say whether you are logged in to an MCP server."""
-
-    spec = Spec("config mcp oauth check-status", ("config mcp oauth check-status docs",), agents=True)
-    server_url: _Address
-    wait: Annotated[bool, Flag("First wait for the end of a login that is under way.")] = False
-
-
-class LogInToServer(Command[ServerLogin]):
-    """Log in to an MCP server: open the link that this prints, in a browser on the same machine."""
-
-    spec = Spec("config mcp oauth login", ("config mcp oauth login docs",), writes=True, agents="ask", streams=True)
-    server_url: _Address
-    no_wait: Annotated[bool, Flag("Return with the link. The daemon finishes the login.")] = False
-    scope: Annotated[list[str], Flag("A scope to ask for, in place of those that the server suggests.")] = []
-    port: Annotated[int, Flag("The loopback port for the browser. By default any."), Field(ge=0, le=65535)] = 0
-    client_id: Annotated[str | None, Flag("For a server whose clients must be registered beforehand.")] = None
-    client_secret: Annotated[str | None, Flag("That client's secret.", secret=True), Field(repr=False)] = None
-    timeout: Annotated[float, Flag("Give up after this many seconds."), Field(gt=0, le=1500)] = 300
-
-
-class LogOutOfServer(Command[Change[ServerLogin]]):
-    """Forget the login to an MCP server, and have its tokens revoked."""
-
-    spec = Spec("config mcp oauth logout", ("config mcp oauth logout docs",), writes=True, agents="ask")
-    server_url: _Address
-
-
-class ListServerLogins(Command[Page[ServerLogin]], Paging):
-    """List the MCP servers that you are logged in to."""
-
-    spec = Spec("config mcp oauth authenticated", ("config mcp oauth authenticated",), agents=True)

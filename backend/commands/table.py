@@ -12,7 +12,17 @@ TOPICS = {
     "Agents": ("agents", "preferences", "drift", "library", "packages", "runtimes", "acp_registry", "programs"),
     "Workspace": ("terminals", "forwards", "files", "trust"),
     "Upkeep": ("context", "settings", "setup", "daemon", "remote"),
-    "Programs": ("guard", "configuration", "assistants", "servers", "providers", "cron", "diagnose", "tools"),
+    "Programs": (
+        "guard",
+        "configuration",
+        "assistants",
+        "servers",
+        "server_logins",
+        "providers",
+        "cron",
+        "diagnose",
+        "tools",
+    ),
     "Help": ("discovery",),
 }
 """The features: modules of declarations. Each may also have `GROUPS`, a line of help for each group that it starts."""

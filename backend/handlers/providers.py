@@ -18,7 +18,7 @@ from ..commands.providers import (
 )
 from ..errors import Code, ForedeckError
 from ..model.base import Change, Page, now
-from ..model.providers import Detection, Health, Provider, ProviderModel
+from ..model.providers import Detection, Health, Platform, Provider, ProviderModel
 from ..network import trusted_environment
 from ..providers.platforms import PLATFORMS, clean_key, clean_url
 from ..providers.store import Entry, Providers
@@ -43,7 +43,8 @@ async def create(request: CreateProvider, call: Call) -> Change[Provider]:
     key, base_url = _given_key(request), _given_url(request)
     if key is None and request.api_key is not None:
         raise _key_needed("There is no stored key that a redacted one could stand for.")
-    platform = request.platform or next((name for name in PLATFORMS if name == request.name.casefold()), None)
+    named = name if (name := request.name.casefold()) in PLATFORMS else None
+    platform: Platform | None = request.platform or named
     if not platform and base_url:
         async with _connect(call, base_url, _one_off_key(request, call), _DETECTION_SECONDS) as client:
             try:
@@ -122,7 +123,7 @@ async def health_check(request: CheckProvider, call: Call) -> Health:
     except ForedeckError as error:
         if error.code != Code.PROVIDER_FAILED:
             raise
-        fault = {"trouble": error.details["trouble"], "message": error.message}
+        fault: dict[str, Any] = {"trouble": error.details["trouble"], "message": error.message}
         health = Health(id=provider.id, healthy=False, checked_at=now(), latency_ms=0, **fault)
     await asyncio.to_thread(store.record, provider, health)
     return health

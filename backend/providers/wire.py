@@ -1,6 +1,7 @@
 """What each protocol sends and answers. There is no I/O here."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -21,7 +22,8 @@ class ModelPage(NamedTuple):
     """Whether it has this protocol's own marks. OpenAI and Anthropic share a path, and much of a shape."""
 
 
-class Wire(NamedTuple):
+@dataclass(frozen=True)
+class Wire:
     title: str
     headers: Callable[[str | None], dict[str, str]]
     models_path: str
@@ -68,7 +70,7 @@ class _GeminiPage(Model):
 
 
 def _openai_page(body: bytes) -> ModelPage:
-    """OpenAI itself has one page. Some services that follow it give a bare list, and some page as its other lists do."""
+    """OpenAI itself has one page. Of those that follow it, some give a bare list and some have pages."""
     page = _DataPage.model_validate_json(b'{"data":%s}' % body if body.lstrip().startswith(b"[") else body)
     return page.read("after", not page.is_anthropic)
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 
-from ..commands.servers import LogInToServer
+from ..commands.server_logins import LogInToServer
 from ..errors import Code, ForedeckError
 from . import sdk
 from .logins import Logins

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Any
 from urllib.parse import urlsplit
 
 from ..commands.servers import GivenTransport, Setup, Values
@@ -42,6 +43,7 @@ def set_up(
     copied: Values = {name: env[name] for name in setup.copy_env}
     variables = _stated(old.env, given.env) | removed | (setup.env or {}) | copied
     headers = _one_each(_stated(old.headers, given.headers), removed, setup.headers or {})
+    changes: dict[str, Any]
     if kind == "stdio":
         if url or setup.headers or given.headers:
             raise _invalid("type", "A server on stdio has a command and variables, and no URL or headers.")

@@ -105,6 +105,10 @@ class Logins:
         tokens = login and login.tokens
         return {"Authorization": f"Bearer {tokens.access_token}"} if tokens and not tokens.has_expired else {}
 
+    def has(self, url: str) -> bool:
+        """It asks no server."""
+        return self.all().get(url, Login()).status == "logged_in"
+
     def all(self) -> dict[str, Login]:
         """By URL."""
         found: dict[str, Login] = {}

@@ -8,7 +8,7 @@ from dataclasses import replace
 import httpx2
 from mcp.client import oauth
 
-from ..commands.servers import LogInToServer
+from ..commands.server_logins import LogInToServer
 from ..errors import Code, ForedeckError
 from ..network import client_options, host_of, why_unreachable
 from ..redaction import remember, scrub

@@ -73,7 +73,7 @@ async def probe(written: McpServer, place: Place, seconds: float) -> ServerTest:
             hide = _hiding(secrets, shortest=4)
             message = scrub(_why(_cause(error), written, server.url, seen, seconds, hide))
             needs_login = seen.status == 401 and not has_own_login
-            found = {"message": message, "needs_login": needs_login, "latency_ms": _since(began)}
+            found.update(message=message, needs_login=needs_login, latency_ms=_since(began))
     return ServerTest(id=server.name, connected="message" not in found, tested_at=now(), **found)
 
 

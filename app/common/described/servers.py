@@ -7,16 +7,15 @@ from rich.text import Text
 from ....backend.commands import servers as commands
 from ....backend.commands.base import AnyCommand
 from ....backend.model.base import Change, Listing, Model, Page
-from ....backend.model.servers import ImportedServer, Server, ServerLogin, ServerTest
+from ....backend.model.servers import ImportedServer, Server, ServerTest
 from ....widgets.drawing.connections import (
     connection_badge,
     connection_text,
-    login_badge,
     server_badge,
     server_facts,
     whereabouts,
 )
-from ....widgets.drawing.layout import Cell, badge, facts, lines
+from ....widgets.drawing.layout import Cell, badge, lines
 from ....widgets.drawing.wording import age
 from ..listings import Layout, laid_out
 
@@ -27,21 +26,12 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
             return laid_out(_SERVERS, cast("Page[Server]", result).items, width)
         case commands.ImportServers(), _:
             return laid_out(_IMPORTED, cast("Listing[ImportedServer]", result).items, width)
-        case commands.ListServerLogins(), _:
-            return laid_out(_LOGINS, cast("Page[ServerLogin]", result).items, width)
-        case commands.LogOutOfServer(), _:
-            login = cast("Change[ServerLogin]", result).before
-            assert login
-            said = "You were not logged in to" if login.status == "logged_out" else "Logged out of"
-            return lines([f"{said} {', '.join(login.servers) or login.server_url}."])
         case commands.CreateServer() | commands.UpdateServer() | commands.ToggleServer() | commands.DeleteServer(), _:
             return _changed(command, cast("Change[Server]", result), width)
         case _, Server() as server:
             return server_facts(server, width)
         case commands.ProbeServer(), ServerTest() as test:
             return _test(command, test, width)
-        case _, ServerLogin() as login:
-            return _login(login)
         case _:
             return None
 
@@ -64,18 +54,6 @@ def _test(command: commands.ProbeServer, test: ServerTest, width: int) -> Text:
     return lines([heading, connection_text(test, width) or None, advice if test.needs_login else None])
 
 
-def _login(login: ServerLogin) -> Text:
-    shown = facts(
-        [
-            ("server", ", ".join(login.servers)),
-            ("url", login.server_url),
-            ("state", badge(login_badge(login))),
-            ("scopes", " ".join(login.scopes)),
-        ]
-    )
-    return lines([shown, login.message, login.link and f"Open this page to log in:\n{login.link}"])
-
-
 def _server(server: Server) -> Sequence[Cell]:
     tested, users = age(server.last_test.tested_at) if server.last_test else "", ", ".join(server.used_by)
     return server.name, badge(server_badge(server)), (tested, "dim"), server.transport.type, users, whereabouts(server)
@@ -86,10 +64,6 @@ def _imported(imported: ImportedServer) -> Sequence[Cell]:
     return imported.after.name, outcome, imported.after.transport.type, whereabouts(imported.after)
 
 
-def _login_row(login: ServerLogin) -> Sequence[Cell]:
-    return ", ".join(login.servers), login.server_url, (" ".join(login.scopes), "dim")
-
-
 _SERVERS = Layout(
     "No MCP servers. Add one with `config mcp servers create` or `import`.",
     ("NAME", "STATE", "AGE", "TYPE", "AGENTS", "COMMAND OR URL"),
@@ -97,4 +71,3 @@ _SERVERS = Layout(
     spare=("AGE", "AGENTS", "TYPE"),
 )
 _IMPORTED = Layout("", ("NAME", "OUTCOME", "TYPE", "COMMAND OR URL"), _imported)
-_LOGINS = Layout("You are logged in to no MCP server.", ("SERVER", "URL", "SCOPES"), _login_row, ("SCOPES",))
