@@ -29,7 +29,7 @@ from ...widgets.drawing.plain import block_text, how_to_answer, proposal_text
 from ...widgets.drawing.wording import age, meters, plural, proposal_badge, session_badge
 from .described import changes, files, history, terminals, trust
 from .help import help_page
-from .listings import listing, option_value
+from .listings import layout_of, listing, option_value, paged
 
 _CHECK_MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "error": ("✗", "red")}
 
@@ -40,9 +40,7 @@ def describe(command: base.AnyCommand, result: Model, width: int = 0) -> Text:
             return text
     if isinstance(result, Page):
         page: Page[Model] = result  # pyright: ignore[reportUnknownVariableType]
-        rows = listing(command.result_type().__pydantic_generic_metadata__["args"][0], page.items, width)
-        more = f"{len(page.items)} of {page.total}; this is page {page.page}." if len(page.items) < page.total else None
-        return lines([rows, more and Text(more, "dim")])
+        return paged(layout_of(command.result_type().__pydantic_generic_metadata__["args"][0]), page, width)
     match result:
         case base.Done():
             return lines([result.message])

@@ -10,7 +10,7 @@ from ...backend.commands.runtimes import RuntimeCheck
 from ...backend.commands.sessions import RemoteSession
 from ...backend.commands.settings import Setting
 from ...backend.commands.watch import Candidate
-from ...backend.model.base import Model
+from ...backend.model.base import Model, Page
 from ...backend.model.proposals import Proposal, Rule
 from ...backend.model.sessions import AgentCommand, Option, Session
 from ...widgets.drawing.layout import Cell, badge, lines, table
@@ -30,6 +30,15 @@ class Layout(NamedTuple):
     """The columns to leave out when there is no room, the least important first."""
     whole: str | None = None
     """A column that people copy from. Only the end of a line is then cut."""
+
+
+def paged(layout: Layout, page: Page[Any], width: int) -> Text:
+    more = f"{len(page.items)} of {page.total}; this is page {page.page}." if len(page.items) < page.total else None
+    return lines([laid_out(layout, page.items, width), more and Text(more, "dim")])
+
+
+def layout_of(kind: type[Model]) -> Layout:
+    return _LAYOUTS[kind]
 
 
 def listing(kind: type[Model], items: Sequence[Model], width: int) -> Text:

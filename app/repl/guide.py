@@ -24,7 +24,7 @@ def guide(path: str, place: Place, width: int) -> list[Text]:
     if command := COMMANDS.get(path):
         examples = [Text(f"  /{example}", "dim") for example in command.spec.examples]
         short = f"   or /{command.spec.short}" if command.spec.short else ""
-        about = [" ".join(paragraph.split()) for paragraph in command.description().split("\n\n")]
+        about = [" ".join(paragraph.split()) for paragraph in command.help_text().split("\n\n")]
         options = _section("", option_help(parameters(command)), 0)
         return [Text.assemble((f"/{synopsis(command)}", "bold"), (short, "dim")), lines(about), *options, *examples]
     if path:

@@ -142,10 +142,10 @@ class Command(Model, Generic[R]):
 
     @classmethod
     def summary(cls) -> str:
-        return cls.description().partition("\n")[0]
+        return cls.help_text().partition("\n")[0]
 
     @classmethod
-    def description(cls) -> str:
+    def help_text(cls) -> str:
         return inspect.cleandoc(cls.__doc__ or "")
 
     @classmethod

@@ -21,7 +21,7 @@ _EXAMPLES = ("demo", "--agent claude", "run 'Why does the login test fail?' --ag
 def manual(path: str) -> Help:
     """For a command, a group, or with "" the whole program."""
     if command := COMMANDS.get(path):
-        summary, about, examples = command.summary(), command.description(), command.spec.examples
+        summary, about, examples = command.summary(), command.help_text(), command.spec.examples
     elif path:
         summary = GROUPS[path]
         about = f"{summary} `foredeck {path} capabilities` describes these commands for a program."

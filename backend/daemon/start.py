@@ -42,6 +42,10 @@ def connect(folders: Folders) -> socket.socket | None:
     except (FileNotFoundError, ConnectionRefusedError):
         connection.close()
         return None
+    except PermissionError:
+        connection.close()
+        message = "This process may not use the daemon's socket. If it is in an agent's sandbox, ask to run it outside."
+        raise ForedeckError(Code.DAEMON_UNAVAILABLE, message) from None
     return connection
 
 

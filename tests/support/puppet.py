@@ -100,7 +100,8 @@ class Session:
 
     def prompt(self, blocks):
         self.reply, self.afterwards = {"stopReason": "end_turn"}, []
-        for step in blocks[0]["text"].split(" ; "):
+        is_set_up = blocks[0]["text"].startswith("<agent-setup>")
+        for step in blocks[is_set_up]["text"].split(" ; "):
             if not self.cancelled.is_set():
                 self.step(step)
         return {"stopReason": "cancelled"} if self.cancelled.is_set() else self.reply
@@ -292,6 +293,7 @@ class Agent:
 
     def initialize(self, **_):
         offered = {name: {} for name in ("resume", "fork", "list", "delete", "title") if "only-load" not in TRAITS}
+        offered |= {"systemPrompt": {}} if "system-prompt" in TRAITS else {}
         capabilities = {"loadSession": True, "sessionCapabilities": offered, "auth": {"logout": {}}}
         rich = {"promptCapabilities": {"image": True, "embeddedContext": True}}
         return {

@@ -73,7 +73,7 @@ def _tool(name: str, command: type[AnyCommand]) -> types.Tool:
     waits = "\n\nThe call waits until a person approves it." * (spec.agents == "ask")
     return types.Tool(
         name=name,
-        description=command.description() + waits,
+        description=command.help_text() + waits,
         input_schema={**schema, "properties": fields},
         annotations=types.ToolAnnotations(read_only_hint=not spec.writes, destructive_hint=spec.destructive),
     )
