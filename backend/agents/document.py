@@ -15,8 +15,8 @@ def agent_from(data: dict[str, Any], name: str) -> Agent:
     fields = _table(data)
     if unknown := sorted(fields.keys() - _KEYS):
         raise ValueError(f"{unknown[0]}: there is no such key")
-    identity, instructions = _table(fields.get("identity", {})), fields.get("instructions", {})
-    instructions = {"system": instructions} if isinstance(instructions, str) else _table(instructions)
+    identity, written = _table(fields.get("identity", {})), fields.get("instructions", {})
+    instructions = _table({"system": written} if isinstance(written, str) else written)
     if isinstance(instructions, dict) and "files" in instructions:
         instructions["files"] = _listed(instructions["files"])
     fields |= {

@@ -5,9 +5,8 @@ import re
 from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..model.agents import NAME_PATTERN
-from ..runtimes.catalogue import RUNTIMES
-
-_ALIASES = {alias: runtime.name for runtime in RUNTIMES.values() for alias in runtime.aliases}
+from ..runtimes.listed import our_name
+from ..runtimes.programs import runtime_names
 
 
 def is_name(word: str) -> bool:
@@ -21,11 +20,7 @@ def is_command_line(runtime: str) -> bool:
 def runtime_name(typed: str) -> str:
     """In any letter case, and by the names that other tools have for it."""
     word = typed.strip()
-    return word if is_command_line(word) else _ALIASES.get(word.lower(), word.lower())
-
-
-def runtime_names(folders: Folders) -> list[str]:
-    return list(RUNTIMES)
+    return word if is_command_line(word) else our_name(word.lower())
 
 
 def known_runtime(typed: str, folders: Folders, field: str = "runtime") -> str:

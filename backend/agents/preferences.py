@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ..config.context import project
 from ..config.settings import SettingsFile
@@ -12,8 +12,13 @@ from ..config.yaml_file import YamlFile
 from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..model.agents import Agent, Choice, Origin, Preference, Resolution, Saved
-from .names import known_runtime, runtime_name, runtime_names
+from ..runtimes.programs import runtime_names
+from .names import is_name, known_runtime, runtime_name
 from .store import Agents
+
+_AGENT_ORDER: tuple[Origin, ...] = ("flag", "context", "project", "global")
+_ORDER: tuple[Origin, ...] = ("flag", "project", "agent_preference", "global", "agent")
+_NOTHING = Preference()
 
 
 class Candidates(NamedTuple):
@@ -26,6 +31,35 @@ class Candidates(NamedTuple):
     @property
     def resolution(self) -> Resolution:
         return Resolution(agent=_first(self.agent), runtime=_first(self.runtime), drift=_first(self.drift))
+
+
+class InProject(NamedTuple):
+    """The defaults that hold in one project. The order of choice is here and nowhere else."""
+
+    here: Preference
+    by_agent: dict[str, Preference]
+    everywhere: Preference
+    spelt: Callable[[str | None], str | None]
+
+    def agents(self, flag: str | None, context: str | None) -> list[Choice]:
+        named = map(self.spelt, (flag, context, self.here.agent, self.everywhere.agent))
+        return _choices(*zip(_AGENT_ORDER, named, strict=True))
+
+    def policies(
+        self, agent: str | None, usual_runtime: str | None, runtime: str | None = None, drift: str | None = None
+    ) -> tuple[list[Choice], list[Choice]]:
+        # What a project says along with its own agent is not meant for another.
+        here = self.here if self.here.agent in (None, agent) else _NOTHING
+        saved = (here, self.by_agent.get(agent or "", _NOTHING), self.everywhere)
+        runtimes = zip(_ORDER, (runtime, *(place.runtime for place in saved), usual_runtime), strict=True)
+        return _choices(*runtimes), _choices(*zip(_ORDER, (drift, *(place.drift for place in saved)), strict=False))
+
+    def agent(self, flag: str | None, context: str | None) -> Choice:
+        return _first(self.agents(flag, context))
+
+    def policy(self, agent: str, usual_runtime: str | None) -> tuple[Choice, Choice]:
+        runtimes, drifts = self.policies(agent, usual_runtime)
+        return _first(runtimes), _first(drifts)
 
 
 class Preferences:
@@ -56,7 +90,7 @@ class Preferences:
         """For a run in `folder`, with the named agent if it is one; that one is enabled and has a runtime."""
         found, named = self.candidates(folder, agent=agent, runtime=runtime, drift=drift, context_agent=context_agent)
         if named:
-            _require_runnable(named, found.resolution)
+            require_runnable(named, found.resolution)
         return found.resolution, named
 
     def candidates(
@@ -68,28 +102,25 @@ class Preferences:
         drift: str | None = None,
         context_agent: str | None = None,
     ) -> tuple[Candidates, Agent | None]:
-        saved, everywhere = self.read(), self.everywhere()
-        here = saved.projects.get(project(folder), Preference())
-        agents = _choices(("flag", agent), ("context", context_agent), ("project", here.agent))
-        agents += _choices(("global", everywhere.agent))
-        agents = [choice.model_copy(update={"value": self._spelt(choice.value)}) for choice in agents]
-        chosen = _first(agents).value
+        scene, flag = self.at(folder), runtime and known_runtime(runtime, self._folders)
+        chosen = _first(agents := scene.agents(agent, context_agent)).value
         named = self._agents.find(chosen) if chosen and chosen not in runtime_names(self._folders) else None
-        own = saved.agents.get(named.name, Preference()) if named else Preference()
-        # What a project says of its own agent is not meant for another.
-        here = here if self._spelt(here.agent) in (None, chosen) else Preference()
-        flag = runtime and known_runtime(runtime, self._folders)
-        runtimes = _choices(("flag", flag), ("project", here.runtime), ("agent_preference", own.runtime))
-        runtimes += _choices(("global", everywhere.runtime), ("agent", named and named.default_runtime))
+        runtimes, drifts = scene.policies(chosen, named and named.default_runtime, flag, drift)
         if chosen and not named:
             if flag and flag != chosen:
+                if is_name(chosen) and chosen not in runtime_names(self._folders):
+                    raise self._agents.not_found(chosen)
                 message = f"--runtime is for a named agent, and {chosen} is a runtime itself."
                 raise ForedeckError(Code.VALIDATION, message, field="runtime")
             runtimes = _choices(("agent", chosen))
         elif not chosen and (plain := _first(runtimes)).value:
             agents.append(plain)
-        drifts = _choices(("flag", drift), ("project", here.drift), ("agent_preference", own.drift))
-        return Candidates(agents, runtimes, drifts + _choices(("global", everywhere.drift))), named
+        return Candidates(agents, runtimes, drifts), named
+
+    def at(self, folder: str) -> InProject:
+        here = (saved := self.read()).projects.get(project(folder), Preference())
+        here = here.model_copy(update={"agent": self._spelt(here.agent)})
+        return InProject(here, saved.agents, self.everywhere(), self._spelt)
 
     def set(self, values: dict[str, str | None], *, folder: str | None = None, agent: str | None = None) -> None:
         """For the project that holds `folder`, for one agent, or else everywhere. None unsets a key."""
@@ -101,7 +132,8 @@ class Preferences:
             table, key = ("projects", project(folder)) if folder else ("agents", agent)
             (data.setdefault(table, {}).setdefault(key, {}) if key else data).update(values)
 
-        self._change(change)
+        if values:
+            self._change(change)
 
     def replace_agent(self, old: str, new: str | None) -> None:
         """After a rename; or, with None, a deletion."""
@@ -113,7 +145,8 @@ class Preferences:
                 if here.get("agent") == old:
                     here.update({"agent": new} if new else dict.fromkeys(here))
 
-        self._change(change)
+        if os.path.exists(self.path):
+            self._change(change)
         if self._settings.read().default_agent == old:
             self._settings.change({"default_agent": new}, "name")
 
@@ -128,7 +161,11 @@ class Preferences:
         with self._file.edit() as document:
             before, after = (self.read().model_dump(exclude_defaults=True) for _ in range(2))
             change(after)
-            apply_changes(document, before, _pruned(after))
+            written = lower_case(dict(document)).get("projects") or ()
+            spelt = {_project_key(str(key)): key for key in written}
+            for data in (before, after):
+                data["projects"] = {spelt.get(path, path): own for path, own in data.get("projects", {}).items()}
+            apply_changes(document, _pruned(before), _pruned(after))
 
 
 @cache
@@ -139,11 +176,10 @@ def _files(folders: Folders) -> tuple[YamlFile[Saved], SettingsFile]:
 
 def _interpret(data: dict[str, Any]) -> Saved:
     def preference(table: Any) -> Any:
-        table = lower_case(table or {}, "drift")
-        with_runtime: Any = isinstance(table, dict) and table
-        if with_runtime and isinstance(with_runtime.get("runtime"), str):
-            with_runtime["runtime"] = runtime_name(with_runtime["runtime"])
-        return with_runtime or table
+        if not isinstance(lowered := lower_case(table or {}, "drift"), dict):
+            return lowered
+        values = cast("dict[str, Any]", lowered)
+        return values | ({"runtime": runtime_name(str(values["runtime"]))} if values.get("runtime") else {})
 
     saved = preference(data)
     for key, spelt in (("agents", str.lower), ("projects", _project_key)):
@@ -171,10 +207,10 @@ def _first(choices: list[Choice]) -> Choice:
     return next((choice for choice in choices if choice.value), Choice())
 
 
-def _require_runnable(agent: Agent, resolution: Resolution) -> None:
+def require_runnable(agent: Agent, resolution: Resolution) -> None:
     name, runtimes = agent.name, agent.runtime_names
     if not agent.enabled:
-        suggestion = f"foredeck agent edit {name} --enabled"
+        suggestion = f"foredeck agent edit {name} --enable"
         raise ForedeckError(Code.VALIDATION, f"{name} is switched off.", field="agent", suggested_command=suggestion)
     if resolution.runtime.value:
         return

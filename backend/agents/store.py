@@ -74,14 +74,14 @@ class Agents:
         raise self.not_found(name)
 
     def by_uid(self, uid: str) -> Agent | None:
-        name = self._name_of(uid)
+        name = self.name_of(uid)
         return self.find(name) if name else None
 
     def current_name(self, name: str) -> str:
         """What a renamed agent is called now, unless another has taken its name. Anything else comes back as it is."""
         if not is_name(name) or self.exists(name) or not (uid := self._identities.read().former.get(name)):
             return name
-        return self._name_of(uid) or name
+        return self.name_of(uid) or name
 
     def all(self) -> tuple[list[Agent], list[Broken]]:
         agents, broken, identities = list[Agent](), list[Broken](), self._identities.read()
@@ -169,7 +169,7 @@ class Agents:
     def _read(self, name: str, identities: _Identities) -> Agent:
         return _agent_file(self.folders, name).read().model_copy(update={"uid": identities.uids.get(name, name)})
 
-    def _name_of(self, uid: str) -> str | None:
+    def name_of(self, uid: str) -> str | None:
         uids = self._identities.read().uids
         names = [name for name, its in uids.items() if its == uid] + [uid] * (uid not in uids)
         return next(filter(self.exists, names), None)
@@ -199,4 +199,6 @@ class Agents:
 
     def _require_free(self, name: str) -> None:
         if os.path.lexists(self.path(name)):
-            raise ForedeckError(Code.AGENT_CONFLICT, f"There is already an agent named {name}.", name=name)
+            raise ForedeckError(
+                Code.AGENT_CONFLICT, f"There is already an agent named {name}.", name=name, field="name"
+            )

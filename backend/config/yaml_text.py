@@ -9,7 +9,7 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 from ruamel.yaml.error import YAMLWarning
-from ruamel.yaml.scalarstring import LiteralScalarString
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
 
 from .toml_file import plain_key
 
@@ -98,15 +98,14 @@ def styled(value: Any, in_list: bool = False) -> Any:
         return mapping
     if isinstance(value, list):
         return [styled(inner, in_list=True) for inner in cast("list[Any]", value)]
-    if isinstance(value, str) and "\n" in value and _fits_a_block(value):
-        return LiteralScalarString(value)
-    return value
+    if not isinstance(value, str) or value.isprintable():
+        return value
+    return LiteralScalarString(value) if _fits_a_block(value) else DoubleQuotedScalarString(value)
 
 
 def _fits_a_block(text: str) -> bool:
-    return (
-        not text[0].isspace() and not text.endswith("\n\n") and text.replace("\n", "").replace("\t", "").isprintable()
-    )
+    is_plain = text.replace("\n", "").replace("\t", "").isprintable()
+    return is_plain and "\n" in text and not text[0].isspace() and not text.endswith("\n\n")
 
 
 def _same_key(spelt: str, key: str) -> bool:

@@ -17,7 +17,8 @@ from ..paths import is_within, shown
 MAIN = "SKILL.md"
 MOST_FILES = 10_000
 MOST_BYTES = 100 << 20
-_LITTER = {".git", "__pycache__", ".DS_Store"}
+LIMITS = f"a skill can hold {MOST_FILES:,} files and {MOST_BYTES >> 20} MiB"
+LITTER = {".git", "__pycache__", ".DS_Store"}
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _PLAIN_LINE = re.compile(r"""([\w-]+):[ \t]+([^\s"'>|&*!\[{#](?:(?![ \t]#).)*)""")
 _MOST_FRONT_MATTER = 64_000
@@ -64,6 +65,12 @@ def main_file(folder: str) -> str | None:
     return None
 
 
+def about_folder(folder: str) -> dict[str, str]:
+    """Its front matter, without reading the rest."""
+    with open(os.path.join(folder, main_file(folder) or MAIN), encoding="utf-8-sig", errors="replace") as file:
+        return front_matter(file.read(_MOST_FRONT_MATTER))
+
+
 def read_skill(folder: str, *, links_within: str | None = None) -> Skill:
     """A link is followed only inside the folder, or `links_within`: it could put any private file into a package."""
     if not (main := main_file(folder)):
@@ -72,7 +79,7 @@ def read_skill(folder: str, *, links_within: str | None = None) -> Skill:
     for count, (name, status) in enumerate(_walk(root, "", os.path.realpath(links_within or root), (root,)), 1):
         size += status.st_size
         if count > MOST_FILES or size > MOST_BYTES:
-            raise _refusal(folder, f"a skill can hold {MOST_FILES:,} files and {MOST_BYTES >> 20} MiB")
+            raise _refusal(folder, LIMITS)
         if stat.S_ISREG(status.st_mode):
             with open(os.path.join(root, name), "rb") as file:
                 files[MAIN if name == main else name] = File(file.read(), bool(status.st_mode & stat.S_IXUSR))
@@ -81,7 +88,7 @@ def read_skill(folder: str, *, links_within: str | None = None) -> Skill:
 
 def _walk(root: str, inside: str, fence: str, above: tuple[str, ...]) -> Iterator[tuple[str, os.stat_result]]:
     with os.scandir(os.path.join(root, inside)) as scan:
-        entries = [entry for entry in scan if entry.name not in _LITTER]
+        entries = [entry for entry in scan if entry.name not in LITTER]
     for entry in entries:
         name = os.path.join(inside, entry.name)
         real = os.path.realpath(entry.path) if entry.is_symlink() else os.path.join(above[-1], entry.name)
@@ -96,17 +103,21 @@ def _walk(root: str, inside: str, fence: str, above: tuple[str, ...]) -> Iterato
             yield from _walk(root, name, fence, (*above, real))
 
 
+def front_matter_text(text: str) -> str:
+    found = _FRONT_MATTER.match(text.replace("\r\n", "\n").replace("\r", "\n"))
+    return found[1] if found else ""
+
+
 def front_matter(text: str) -> dict[str, str]:
     """Its keys that hold text. Runtimes forgive front matter that is not quite YAML, so this does too."""
-    if not (found := _FRONT_MATTER.match(text[:_MOST_FRONT_MATTER].replace("\r\n", "\n").replace("\r", "\n"))):
-        return {}
-    lines = [_PLAIN_LINE.fullmatch(line) for line in found[1].split("\n") if line.strip()]
+    matter = front_matter_text(text[:_MOST_FRONT_MATTER])
+    lines = [_PLAIN_LINE.fullmatch(line) for line in matter.split("\n") if line.strip()]
     about = {line[1]: line[2] for line in lines if line}
     if not all(lines):  # Most have only plain lines, and the parser takes a millisecond for each.
         from ..config.yaml_text import load_yaml
 
         with suppress(ValueError):
-            about = {key: value for key, value in load_yaml(found[1]).items() if isinstance(value, str)}
+            about = {key: value for key, value in load_yaml(matter).items() if isinstance(value, str)}
     return {key.lower(): " ".join(value.split()) for key, value in about.items()}
 
 

@@ -19,7 +19,8 @@ from ..errors import Code, ForedeckError
 from ..folders import Folders, make_private
 from ..model.base import Model
 from ..model.library import FORMATS, Capability, Kind, McpServer
-from ..redaction import remember, secrets_in
+from ..model.server_secrets import secrets_of
+from ..redaction import remember
 from .skills import Skill, read_skill
 
 _NAME = re.compile(r"[\w@][\w .@:+-]{0,127}(?<![ .])")
@@ -36,7 +37,7 @@ class _Index(Model):
     @cached_property
     def shelf(self) -> "Shelf":
         for server in self.servers.values():
-            remember(secrets_in({**server.env, **server.headers}, by_look=True))
+            remember(secrets_of(server))
         return Shelf(self)
 
 

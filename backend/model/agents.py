@@ -82,6 +82,21 @@ class Agent(Model):
         return self.model_copy(update={"identity": self.identity.model_copy(update={"name": name})})
 
 
+class AgentSummary(Model):
+    id: str
+    name: str
+    description: str = ""
+    role: str = ""
+    runtimes: list[str] = []
+    default_runtime: str | None = None
+    skill_count: int = 0
+    mcp_count: int = 0
+    provider: str | None = None
+    model: str | None = None
+    enabled: bool = True
+    problem: Annotated[str | None, Field(description="Why it cannot run as it is.")] = None
+
+
 Origin = Literal["flag", "context", "project", "agent_preference", "global", "agent", "installed", "none"]
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from .base import Model
 
@@ -46,3 +46,65 @@ class McpServer(Model):
     headers: dict[str, str] = Field(default={}, repr=False)
     extra: dict[str, Any] = Field(default={}, repr=False, description="Keys that only some runtime knows.")
     enabled: bool = True
+
+
+class CapabilityDetail(Capability):
+    used_by: list[str] = []
+    path: Annotated[str | None, Field(description="A skill's folder.")] = None
+    files: list[str] = []
+    runs: Annotated[str | None, Field(description="A server's command or address, less its secrets.")] = None
+    env_keys: list[str] = []
+    header_keys: list[str] = []
+
+
+class Elsewhere(Model):
+    runtime: Annotated[str, Field(description="A runtime's name, or external, or market.")]
+    kind: Kind
+    name: str
+    path: str
+    version: str = ""
+
+
+class Candidate(Model):
+    """A record of the library, or something that could become one."""
+
+    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
+
+    id: str
+    kind: Kind
+    name: str
+    description: str = ""
+    source: str
+    record: Capability | None = None
+    elsewhere: Elsewhere | None = Field(default=None, serialization_alias="global", validation_alias="global")
+    imported: Annotated[bool, Field(description="The library has this very content.")] = False
+    conflict: Annotated[bool, Field(description="The library has other content under this name.")] = False
+    problem: Annotated[str | None, Field(description="Why it cannot be imported.")] = None
+
+
+class Imported(Model):
+    id: str
+    created: bool
+    replaced: bool = False
+    source: str
+
+
+class Skipped(Model):
+    kind: Kind
+    name: str
+    reason: str
+
+
+class Bootstrapped(Model):
+    imported: list[Imported]
+    skipped: list[Skipped]
+
+
+class SkillSource(Model):
+    id: str
+    kind: Literal["library", "runtime", "external", "market"]
+    name: str
+    path: str
+    enabled: bool = True
+    url: str | None = None
+    commit: str | None = None
