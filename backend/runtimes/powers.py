@@ -46,7 +46,7 @@ def _examine(name: str, content: bytes | None) -> PowerfulFile | None:
         said = matter[1].strip().splitlines() if matter and _GRANTING_FRONT_MATTER.search(matter[1]) else []
         counted = "\n".join(said)
     elif (settings := _settings(name, text)) is not None:
-        kept = [(key, value) for key, value in _flat(settings, "") if not _HARMLESS.match(key)]
+        kept = [(key, value) for key, value in flattened(settings, "") if not _HARMLESS.match(key)]
         said = [f"{key} = {'***' if _SECRET.search(key.rpartition('.')[2]) else value}" for key, value in kept]
         counted = json.dumps(kept)
     else:  # A program, or settings that only the runtime's own parser can read.
@@ -66,12 +66,12 @@ def _settings(name: str, text: str) -> Any:
         return None
 
 
-def _flat(value: Any, key: str) -> Iterator[tuple[str, str]]:
+def flattened(value: Any, key: str) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
         for name, inner in cast("dict[str, Any]", value).items():
-            yield from _flat(inner, f"{key}.{ascii(name)[1:-1].replace('.', '․')}".removeprefix("."))
+            yield from flattened(inner, f"{key}.{ascii(name)[1:-1].replace('.', '․')}".removeprefix("."))
     elif isinstance(value, list) and any(isinstance(item, dict) for item in cast("list[Any]", value)):
         for place, item in enumerate(cast("list[Any]", value), 1):
-            yield from _flat(item, f"{key}.{place}")
+            yield from flattened(item, f"{key}.{place}")
     elif value != []:
         yield key, json.dumps(value, default=str)

@@ -1,0 +1,1 @@
+"""Looks over all that Foredeck keeps and depends on, for `doctor` and `uninstall`."""

@@ -1,0 +1,64 @@
+"""What the user's own settings for a runtime allow unasked, and so past Foredeck's policy. It only reads."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from ..commands.runtimes import Check
+from ..config.json_text import load_json
+from ..model.fold import headline
+from ..paths import shown
+from ..redaction import scrub
+from ..runtimes.bypasses import Bypasses
+from ..runtimes.powers import flattened
+from ..runtimes.programs import Program
+from ..workspace.diffs import read_file
+
+_MOST_SHOWN = 3
+
+
+def check_allowances(program: Program, env: Mapping[str, str]) -> Iterator[Check]:
+    id, home, env = f"{program.runtime.name} asks", program.runtime.home, {**env, **program.env}
+    for variable in (name for name in program.bypasses.variables if env.get(name)):
+        message = f"{variable} gives it further settings, which may allow things unasked."
+        yield Check(id=id, status="warning", message=message, fix=f"Look through {variable}, or unset it.")
+    for path in _files(Path(home.places(env).instructions).parent, program.bypasses) if home else ():
+        name = shown(str(path))
+        try:
+            allowed = _allowed((read_file(str(path)) or b"").decode("utf-8-sig"), path, program.bypasses)
+        except (ValueError, OSError, RecursionError):
+            message = f"{name} cannot be read, so what it allows is unknown."
+            yield Check(id=id, status="warning", message=message, fix="Correct the file.")
+            continue
+        if allowed:
+            more = [f"and {len(allowed) - _MOST_SHOWN} more"] * (len(allowed) > _MOST_SHOWN)
+            message = f"{name} skips asking: {'; '.join(allowed[:_MOST_SHOWN] + more)}."
+            fix = "Take out what you do not want. `foredeck proposal rules add` allows the same, with a record of it."
+            yield Check(id=id, status="warning", message=scrub(message), fix=fix)
+
+
+def _files(folder: Path, bypasses: Bypasses) -> list[Path]:
+    patterns = (*bypasses.settings, *bypasses.rules)
+    return [path for pattern in patterns for path in sorted(folder.glob(pattern)) if path.is_file()]
+
+
+def _allowed(text: str, path: Path, bypasses: Bypasses) -> list[str]:
+    if rule := next((rule for pattern, rule in bypasses.rules.items() if path.match(pattern)), None):
+        count = len(re.findall(rf"^[^#\n]*{rule}", text, re.MULTILINE))
+        return [f"{count} allowing rule{'s' * (count > 1)}"] if count else []
+    settings = tomllib.loads(text) if path.suffix == ".toml" else load_json(text.strip() or "{}")
+    return [
+        _said(key, value)
+        for key, value in flattened(settings, "")
+        if any(re.fullmatch(keys, key) and re.fullmatch(values, value) for keys, values in bypasses.keys.items())
+    ]
+
+
+def _said(key: str, value: str) -> str:
+    """A list is only counted: the commands that a runtime saves in one often hold a token."""
+    if value.startswith("["):
+        count = len(json.loads(value))
+        return f"{key} has {count} {'entry' if count == 1 else 'entries'}"
+    return headline(f"{key} = {value}", 120)
