@@ -38,8 +38,8 @@ SHORT_FORMS = {command.spec.short: command for command in COMMANDS.values() if c
 
 
 def under(path: str) -> list[type[AnyCommand]]:
-    """The command of that path, or each listed command of that group."""
-    return [COMMANDS[path]] if path in COMMANDS else [LISTED[name] for name in LISTED if name.startswith(f"{path} ")]
+    """The command of that path, and each listed command of that group."""
+    return [c for name, c in COMMANDS.items() if name == path or (name in LISTED and name.startswith(f"{path} "))]
 
 
 def children(group: str) -> dict[str, str]:
