@@ -31,8 +31,11 @@ def import_one(folders: Folders, found: Found, on_conflict: str) -> Imported:
         try:
             return _put(draft, found, replace=on_conflict == "overwrite")
         except ForedeckError as error:
-            if error.code != Code.CAPABILITY_CONFLICT or on_conflict != "skip":
+            if error.code != Code.CAPABILITY_CONFLICT:
                 raise
+            if on_conflict != "skip":
+                message = f"{error.message} --on-conflict takes overwrite or skip."
+                raise ForedeckError(error.code, message, **error.details) from None
             return Imported(id=error.details["existing_id"], created=False, source=found.whence)
 
 

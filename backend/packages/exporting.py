@@ -15,6 +15,7 @@ from ..model.agents import Agent, Instructions, Reference
 from ..model.base import now
 from ..model.library import Capability, Kind, McpServer
 from ..model.packages import Blank, Exported, Manifest, PackedAgent, PackedCapability
+from ..providers.store import Providers
 from ..redaction import scrub_data
 from .archive import zipped
 from .reading import MANIFEST, MOST_YAML_BYTES, sha256
@@ -23,6 +24,7 @@ from .secrets import blanks, runtime_to_share, server_to_share, skill_to_share
 
 def export(name: str, path: str, kinds: set[Kind], folders: Folders) -> Exported:
     agent, library = (agents := Agents(folders)).get(name), Library(folders)
+    Providers(folders).all()  # Reading them makes their keys known, and so masked.
     found = (library.read().get(ref.id, ref.kind) for ref in agent.references if ref.kind in kinds)
     capabilities = list({(one.kind, one.deliver_as): one for one in found}.values())
     files, entries, left_out = dict[str, File](), list[PackedCapability](), list[Blank]()

@@ -26,7 +26,7 @@ class Installation:
     def __init__(self, package: Package, on_conflict: OnConflict, folders: Folders) -> None:
         self._package, self._on_conflict, self._folders = package, on_conflict, folders
         self._agents, self._receipts = Agents(folders), Receipts(folders)
-        self._detail = package.detail(runtime_names(folders))
+        self._detail = package.detail(runtime_names(folders), whole=False)
 
     def run(self, *, agreed: bool) -> Installed:
         package, name = self._package, self._detail.id
@@ -74,7 +74,7 @@ class Installation:
         return names
 
     def _question(self) -> ForedeckError:
-        runs, name = self._detail.runs, self._detail.id
+        runs, name = self._package.detail(runtime_names(self._folders)).runs, self._detail.id
         hint = "\n".join([f"In the package {name}:", *(f"  {line}" for line in runs), "Install it?"])
         message = f"In this package, {'; '.join(runs)}. Add --yes to install it."
         return ForedeckError(Code.MISSING_INPUT, message, field="yes", hint=hint, runs=runs)

@@ -17,6 +17,7 @@ from ..config.toml_file import lower_case
 from ..config.yaml_text import load_yaml
 from ..errors import Code, ForedeckError
 from ..library import skills
+from ..library.finding import what_it_runs
 from ..library.skills import File, Skill
 from ..library.store import Content, check_capability_name
 from ..model.agents import Agent, Reference
@@ -52,7 +53,8 @@ class Package:
     carried: dict[str, Carried] = field(default_factory=dict[str, Carried])
     warnings: list[str] = field(default_factory=list[str])
 
-    def detail(self, known_runtimes: Collection[str]) -> PackageDetail:
+    def detail(self, known_runtimes: Collection[str], *, whole: bool = True) -> PackageDetail:
+        """One who is to agree sees each command whole. Afterwards, what looks like a secret in it is hidden."""
         runs = [
             f"agent {agent.name} starts {runtime}"
             for agent in self.agents
@@ -65,7 +67,7 @@ class Package:
             manifest=self.manifest,
             files=self.files,
             source=self.source,
-            runs=runs + [power for one in self.carried.values() for power in _powers(one)],
+            runs=runs + [power for one in self.carried.values() for power in _powers(one, whole)],
             missing=[Blank(id=id, values=values) for id, server in servers if (values := blanks(server))],
             warnings=self.warnings,
         )
@@ -190,12 +192,12 @@ def _server(name: str, payload: Any) -> McpServer:
     return to_server(name, cast("dict[str, Any]", extra) | entry if isinstance(extra, dict) else entry)
 
 
-def _powers(one: Carried) -> Iterator[str]:
-    """Commands are given whole: this is what a person agrees to."""
+def _powers(one: Carried, whole: bool) -> Iterator[str]:
     name, content = one.entry.name, one.content
     if isinstance(content, McpServer):
         is_local = content.transport == "stdio"
-        does = f"starts {shlex.join([content.command, *content.args])}" if is_local else f"connects to {content.url}"
+        target = shlex.join([content.command, *content.args]) if is_local else content.url
+        does = f"{'starts' if is_local else 'connects to'} {target if whole else what_it_runs(content)}"
         preset = [key for key, value in content.env.items() if value and not VARIABLE.fullmatch(value)]
         read = VARIABLE.findall(" ".join([*content.env.values(), *content.headers.values()]))
         yield f"server {name} {does}" + "".join(

@@ -48,7 +48,7 @@ def _contents(manifest: Manifest) -> Text:
 
 
 def _installed(done: Installed) -> Text:
-    made = ", ".join([*done.installed_agents, *done.imported_caps])
+    made = ", with ".join(", ".join(names) for names in (done.installed_agents, done.imported_caps) if names)
     return lines(
         [
             f"Installed {made}." if made else "Nothing was installed.",

@@ -54,7 +54,8 @@ def _used(used: Used) -> Text:
 
 def _outcome(resolution: Resolution) -> Text | None:
     agent, runtime, drift = (choice.value for _, choice in resolution)
-    parts = (agent, runtime != agent and runtime and f"on {runtime}", drift and f"with drift {drift}")
+    where = f"on {runtime}" if runtime else "once --runtime says on what"
+    parts = (agent, runtime != agent and where, drift and f"with drift {drift}")
     return Text(one_line(f"A run here uses {' '.join(filter(None, parts))}."), "dim") if agent else None
 
 

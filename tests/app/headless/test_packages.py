@@ -163,3 +163,9 @@ async def test_uninstall_spares_what_was_changed_or_reused(deck, cli, meanwhile,
     assert "helper" in held(deck)
     await cli("package", "uninstall", "helper", "--yes")
     assert (held(deck), (await cli("package", "list", "--json")).data) == (left, [])
+
+
+async def test_a_secret_in_an_installed_command_is_not_shown_again(deck, cli):
+    path = avm_package(deck.home / "a.zip", server={"command": "db", "args": ["--token", SECRET]})
+    shown = [await cli("package", "install", path, "--yes"), await cli("package", "show", "helper")]
+    assert all("db --token '***'" in ran.stdout for ran in shown)
