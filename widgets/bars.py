@@ -17,7 +17,7 @@ from ..backend.model.safe_text import one_line
 from ..themes.palette import Palette
 from .rows import spread, strip_of
 
-_ROOM_FOR_NAME = 98
+_ROOM_FOR_KEYS, _ROOM_FOR_NAME = 116, 140
 
 
 class Hint(NamedTuple):
@@ -85,12 +85,13 @@ class TopBar(Bar):
     _facts: Sequence[Fact] = ()
 
     def show(self, tabs: Sequence[Hint], active: int, facts: Sequence[Fact]) -> None:
-        """When there is no room all facts but the first lose their words, and then the last ones go."""
+        """When there is no room the tabs lose their keys, all facts but the first their words, and the last facts go."""
         self._tabs, self._active, self._facts = tabs, active, facts
         self._repaint_for(tabs, active, facts)
 
     def line(self, width: int) -> Text:
-        parts = [self._hint(tab, "bold underline" * (place == self._active)) for place, tab in enumerate(self._tabs)]
+        tabs = self._tabs if width >= _ROOM_FOR_KEYS else [tab._replace(key="") for tab in self._tabs]
+        parts = [self._hint(tab, "bold underline" * (place == self._active)) for place, tab in enumerate(tabs)]
         if (is_wide := width >= _ROOM_FOR_NAME) or not parts:
             parts.insert(0, Text.assemble(("foredeck", f"bold {self.palette.style('accent')}")))
         left = Text("   " if is_wide else "  ").join(parts)

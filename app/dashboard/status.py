@@ -81,6 +81,7 @@ class Status:
             hint("other_side", "other side") if len(desk.sides) > 1 else None,
             hint("new_session", "new"),
             hint("palette", "commands"),
+            hint("next_tab", "next tab"),
             None if waiting else hint("next_waiting", "next waiting"),
             hint("composer.newline", "new line") if focused is frame.composer else None,
             hint("session_list", "sessions") if focused is frame.composer and not frame.has_class("-narrow") else None,

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .desk import Desk
 
 SESSIONS = "sessions"
-TABS = ("inbox", "changes", "files", "terminals")
+TABS = ("inbox", "changes", "files", "terminals", "board", "agents", "health")
 """The tab `files` is the class `FilesTab` in files.py, and its key is that of the action `files_tab`."""
 
 

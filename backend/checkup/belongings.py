@@ -22,7 +22,11 @@ BELONGINGS = {
     ),
     "agents": ("config/agents/*.yaml", "config/agents/.lock", "data/agents/identities.json", "data/agents/.lock"),
     "agents' boundaries, with their logins": ("data/boundaries/*",),
-    "skills and MCP servers": ("data/library/index.json", "data/library/.lock", "data/library/skills/" + "[0-9a-f]" * 64),
+    "skills and MCP servers": (
+        "data/library/index.json",
+        "data/library/.lock",
+        "data/library/skills/" + "[0-9a-f]" * 64,
+    ),
     "providers and their keys": ("config/providers.toml", f"data/provider-keys/{_RECORD}"),
     "task boards": ("data/boards/*-" + "[0-9a-f]" * 8,),
     "schedules": (f"data/jobs/{_RECORD}",),

@@ -66,7 +66,9 @@ def _judge(folder: Path, env: Mapping[str, str]) -> Worktree | Kept:
         if not (branch := git.text("branch", "--show-current")).startswith("foredeck/"):
             return Kept(id=name, reason="It is not on a branch of Foredeck's.")
         origin = os.path.realpath(folder / git.text("rev-parse", "--git-common-dir")).removesuffix("/.git")
-        lost = worktrees.unsaved_work(worktree := Worktree(folder=str(folder), branch=branch, origin=origin, base=""), env)
+        lost = worktrees.unsaved_work(
+            worktree := Worktree(folder=str(folder), branch=branch, origin=origin, base=""), env
+        )
     except (ForedeckError, OSError):
         return Kept(id=name, reason="git cannot say whether it holds unmerged work.")
     more = f", and {len(lost) - 1} more" * (len(lost) > 1)

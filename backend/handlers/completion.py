@@ -3,17 +3,34 @@
 import asyncio
 import os
 
+from ..commands.base import build
+from ..commands.table import COMMANDS
 from ..commands.watch import Candidate, Complete
 from ..errors import ForedeckError
 from ..model.base import Page
+from ..model.fold import headline
 from ..model.settings import Settings
 from ..model.views import by_urgency
-from ..runtimes.catalogue import RUNTIMES
+from ..runtimes.programs import runtime_names
 from ..sessions.live import LiveSession
 from ..store import queries
 from ..workspace.file_index import matching_files
 from .call import Call, at_store
 from .turns import agent_commands
+
+_LISTS: dict[str, tuple[str, dict[str, object], str, str]] = {
+    "named_agent": ("agent list", {}, "name", "description"),
+    "library_skill": ("config skills list", {}, "name", "description"),
+    "server": ("config mcp servers list", {}, "name", "description"),
+    "package": ("package list", {}, "name", "description"),
+    "registry": ("registry list", {"offline": True}, "id", "name"),
+    "provider": ("config providers list", {}, "name", "base_url"),
+    "job": ("config cron jobs list", {}, "id", "name"),
+    "task": ("board", {}, "id", "description"),
+    "worker": ("board", {}, "id", "agent"),
+    "team": ("team list", {}, "id", "goal"),
+}
+"""For each source: the command that lists it, its request, and the fields that give the value and its help."""
 
 
 @at_store.of(Complete)
@@ -35,7 +52,13 @@ async def complete(request: Complete, call: Call) -> Page[Candidate]:
 async def _values(request: Complete, call: Call) -> list[tuple[str, str]]:
     match request.source:
         case "agent":
-            return [(name, runtime.title) for name, runtime in RUNTIMES.items()]
+            return await _listed("named_agent", call) + await _values(
+                request.model_copy(update={"source": "runtime"}), call
+            )
+        case "runtime":
+            return [*(await asyncio.to_thread(runtime_names, call.around.folders)).items()]
+        case source if source in _LISTS:
+            return await _listed(source, call)
         case "session":
             records = sorted((session.record for session in call.sessions.by_id.values()), key=by_urgency)
             return [
@@ -55,6 +78,16 @@ async def _values(request: Complete, call: Call) -> list[tuple[str, str]]:
         case _:
             session = _session(request, call)
             return await _of_session(request, call, session) if session else []
+
+
+async def _listed(source: str, call: Call) -> list[tuple[str, str]]:
+    path, fields, value, about = _LISTS[source]
+    try:
+        listed = await call.backend.call(build(COMMANDS[path], fields))
+    except ForedeckError:
+        return []
+    records = listed.workers if source == "worker" else listed.items
+    return [(str(getattr(record, value)), headline(str(getattr(record, about) or ""))) for record in records]
 
 
 async def _of_session(request: Complete, call: Call, session: LiveSession) -> list[tuple[str, str]]:

@@ -1,0 +1,6 @@
+from .tabs import Tab
+
+
+class AgentsTab(Tab):
+    def enter(self) -> None:
+        pass

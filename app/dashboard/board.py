@@ -1,0 +1,6 @@
+from .tabs import Tab
+
+
+class BoardTab(Tab):
+    def enter(self) -> None:
+        pass

@@ -1,0 +1,6 @@
+from .tabs import Tab
+
+
+class HealthTab(Tab):
+    def enter(self) -> None:
+        pass
