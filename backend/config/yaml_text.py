@@ -47,6 +47,9 @@ def load_yaml(text: str) -> dict[str, Any]:
     except YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
         reason = "a key is set twice" if isinstance(error, DuplicateKeyError) else problem or "it is not YAML"
+        if (space := text.find(":\xa0")) >= 0:
+            line = text.count("\n", 0, space) + 1
+            raise ValueError(f"line {line}: a no-break space follows the colon") from None
         raise ValueError(f"line {mark.line + 1}: {reason}" if mark else reason) from None
     except (RecursionError, TypeError, KeyError, AssertionError):
         raise ValueError("it is nested too deeply, or has a tag or a key that makes no sense") from None

@@ -104,7 +104,7 @@ def _walk(root: str, inside: str, fence: str, above: tuple[str, ...]) -> Iterato
 
 
 def front_matter_text(text: str) -> str:
-    found = _FRONT_MATTER.match(text.replace("\r\n", "\n").replace("\r", "\n"))
+    found = _FRONT_MATTER.match(text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " "))
     return found[1] if found else ""
 
 

@@ -77,6 +77,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" fo
     [
         ("a: secret\na: secret", "line 2: a key is set twice"),
         ("a: [secret", "line 1"),
+        ("a:\xa0secret\nb: c", "line 1: a no-break space"),
         ("- secret", "keys and values"),
         ("a: !!python/object/apply:os.getcwd []", "constructor"),
         ("a: &a [*a]", "nested"),

@@ -13,6 +13,7 @@ from support.kit import add_server, skill, write
     "text",
     [
         "---\ndescription: Use when: asked\n---\n",
+        "---\ndescription:\xa0Use\xa0when: asked\n---\n",
         "\n--- \r\nDescription:  Use when: asked \r\n---",
         '---\n# A note\ndescription: "Use when: asked"\nmetadata:\n  a: b\n---\n',
         "---\ndescription: >-\n  Use when:\n  asked\n---\ndescription: no\n---\n",
