@@ -110,7 +110,8 @@ async def _show_events(desk: Desk, request: FollowEvents) -> None:
     async def keep(events: list[Event]) -> None:
         seen[:] = [*seen, *events][-_RECENT_EVENTS * 10 :]
 
-    since = max(desk.feed.overview.seq - _RECENT_EVENTS, 0) if request.since is None else request.since
+    recent = 0 if request.board or request.vault else max(desk.feed.overview.seq - _RECENT_EVENTS, 0)
+    since = recent if request.since is None else request.since
     await desk.backend.stream(request.model_copy(update={"since": since, "no_wait": True}), keep)
     await desk.dialogs.read("Latest events", event_lines(seen, _width(desk)) or Text("None."))
 

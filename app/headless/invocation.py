@@ -14,6 +14,7 @@ from ..launcher.argv import glance
 from .console import Console
 
 _IDLE_SECONDS = 1
+_ENDLESS = ("events follow", "worker", "serve")
 
 
 class Invocation:
@@ -24,7 +25,7 @@ class Invocation:
         self.path = self.seen.path
         self.command = COMMANDS.get(self.path)
         flags = self.seen.flags
-        self.follows = self.path == "events follow" or (self.path == "terminal output" and "follow" in flags)
+        self.follows = self.path in _ENDLESS or (self.path in ("terminal output", "logs") and "follow" in flags)
         result = self.command and self.command.result_type()
         self.takes_turn = TurnResult in (result, *get_args(result))
         """Whether the first turn that it hears of is its own."""

@@ -14,6 +14,7 @@ from ...backend.commands.sessions import Authenticate, CreateSession, ShowSessio
 from ...backend.commands.terminals import CreateTerminal, ReadTerminal
 from ...backend.commands.turns import CancelTurn, Prompted, Prompting, PromptSession
 from ...backend.commands.watch import FollowEvents
+from ...backend.commands.workers import ReadLog
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.events import Event, TerminalPrinted
 from ...backend.model.safe_text import visible
@@ -95,7 +96,7 @@ class Interpreter:
             return Step("command", self._painter.paint)
         if isinstance(command, Prompting) and command.session == place.session:
             return Step("prompt", partial(self.send, command))
-        streams = command.follow if isinstance(command, ReadTerminal) else command.spec.streams
+        streams = command.follow if isinstance(command, ReadTerminal | ReadLog) else command.spec.streams
         waits = streams and not isinstance(command, Authenticate)
         return Step("wait" if waits else "command", partial(self.perform, command))
 
@@ -121,7 +122,7 @@ class Interpreter:
                 await self.perform(command.model_copy(update={"session": self._seat.session.id}))
             case ReadTerminal(follow=True):
                 await self._backend.stream(command, self._print_output)
-            case FollowEvents():
+            case FollowEvents() | ReadLog(follow=True):
                 await self._backend.stream(command, self._print_events)
             case EditProposal() if self._person.is_there and not given:
                 self._report(command, await edit_in_editor(self._backend, command, self._person, self._painter))

@@ -12,6 +12,7 @@ from ..errors import Code, ForedeckError
 from ..model.board import COLUMNS, BoardSnapshot, BoardStatus, Card, Column, Message, Priority, Task, Work, Worker
 from ..model.events import TrailEvent, TrailKind
 from ..model.fold import headline
+from ..redaction import scrub
 from ..tasks import finish_in_thread, happens
 from . import transitions, views
 from .store import MESSAGES, TRAIL, Line, Step, Store, Transition, log_of, trail_events, trail_line
@@ -81,6 +82,9 @@ class Board:
 
     async def cards(self, tasks: Sequence[Task]) -> list[Card]:
         return await asyncio.to_thread(views.cards, self.store, tasks)
+
+    async def card(self, task: Task) -> Card:
+        return (await self.cards([task]))[0]
 
     async def status(self) -> BoardStatus:
         return await asyncio.to_thread(views.status, self.store)
@@ -158,8 +162,11 @@ class Board:
         return [m for m in found if to is None or m.to == to or (m.to is None and m.sender != to)]
 
     async def log(self, worker: str, text: str) -> None:
-        lines = text.encode(errors="replace").decode().replace("\0", "␀").removesuffix("\n").split("\n")
+        lines = scrub(text).encode(errors="replace").decode().replace("\0", "␀").removesuffix("\n").split("\n")
         await finish_in_thread(self.store.append, log_of(worker), lines)
+
+    async def last_lines(self, stream: str, limit: int) -> list[Line]:
+        return await asyncio.to_thread(self.store.last, stream, limit)
 
     async def lines(self, stream: str, since: int, poll: float | None = None) -> AsyncGenerator[list[Line]]:
         """To the stream's end or, with `poll`, for ever, through any time that the store is out of reach."""

@@ -7,6 +7,7 @@ from ..errors import Code, ForedeckError
 from ..model.board import MOST_ATTEMPTS, Column, Task, Work
 from ..model.events import TrailKind
 from ..model.fold import headline
+from ..redaction import scrub
 from .store import Step, Transition
 
 _LONGEST_RESULT = 100_000
@@ -146,4 +147,4 @@ def _require(task: Task, verb: str, *columns: Column) -> Task:
 def _storable(text: str) -> str:
     """The end of a long output is the part that says how it went."""
     kept = text if len(text) <= _LONGEST_RESULT else "…" + text[1 - _LONGEST_RESULT :]
-    return kept.encode(errors="replace").decode()
+    return scrub(kept).encode(errors="replace").decode()

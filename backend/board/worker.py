@@ -6,7 +6,7 @@ import os
 import socket
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NoReturn, TypeVar
@@ -26,6 +26,7 @@ _HEARTBEAT_SECONDS = 30
 _LOOK_SECONDS = 0.1
 """However busy the board, a running task's claim is looked at no more often."""
 _RETRY_SECONDS = 0.5
+_LOST = "it was cancelled, or its lease was taken back"
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +42,14 @@ class Failure:
     output: str | None = None
     retry: bool = True
     """False where another attempt could only end the same way."""
+
+
+class CannotWork(Exception):
+    """From an executor: the fault is the worker's, such as a missing login. It gives the task back, and stops."""
+
+    def __init__(self, error: ForedeckError) -> None:
+        super().__init__(error.message)
+        self.error = error
 
 
 @dataclass
@@ -71,7 +80,7 @@ class WorkerLoop:
     executor: Executor
     poll: float = 5
     lease: float = 120
-    slots: asyncio.Semaphore | None = None
+    slots: AbstractAsyncContextManager[object] | None = None
     """Shared by workers whose work in progress is limited. One is held from a claim to its end."""
     on_log: Callable[[str], Awaitable[None]] | None = None
 
@@ -150,22 +159,27 @@ class WorkerLoop:
             if running.cancelled() and keeping.cancelled():
                 await self._report(task, Failure("The run was cancelled."))
             elif running.cancelled():
-                await self._say(f"task {task.id} stopped: it was cancelled, or its lease was taken back")
+                await self._say(f"task {task.id} stopped: {_LOST}")
             else:
                 await self._report(task, running.result())
-        except asyncio.CancelledError:
+        except (asyncio.CancelledError, CannotWork) as stop:
+            has_ended = running.done() and not running.cancelled() and not running.exception()
             with suppress(ForedeckError, OSError):
-                if running.done() and not running.cancelled() and isinstance(outcome := running.result(), Result):
+                if has_ended and isinstance(outcome := running.result(), Result):
                     await self.board.complete(task, outcome.text)
                 else:
                     await self.board.give_back(task)
-                    await self._say(f"task {task.id} given back")
+                    await self._say(f"task {task.id} given back" + f": {stop}" * isinstance(stop, CannotWork))
+            if isinstance(stop, CannotWork):
+                raise stop.error from None
             raise
 
     async def _execute(self, task: Task) -> Result | Failure:
         try:
             await self._say(f"task {task.id} claimed: {headline(task.description)}")
             return await self.executor(Run(self.board, self.worker, task, self._log))
+        except CannotWork:
+            raise
         except Exception as error:
             if not isinstance(error, ForedeckError | OSError):
                 logger.exception("Task %s failed", task.id)
@@ -181,9 +195,9 @@ class WorkerLoop:
                 left = await _persist(lambda: board.fail(task, outcome.reason, outcome.output, retry=outcome.retry))
                 again = ", and will be tried again" * (left.status == "pending")
                 await self._say(f"task {task.id} failed{again}: {headline(outcome.reason, 200)}")
-        except ClaimLost as lost:
-            await _persist(lambda: board.note("result_refused", task.id, self.worker.id, lost.message))
-            await self._say(f"task {task.id}: the result was refused. {lost.message}")
+        except ClaimLost:
+            await _persist(lambda: board.note("result_refused", task.id, self.worker.id, _LOST))
+            await self._say(f"task {task.id}'s result was refused: {_LOST}")
 
     async def _keep_claim(self, task: Task, bell: asyncio.Event) -> None:
         """It returns when the claim is lost. The wall clock is used because the other stops while a laptop sleeps."""

@@ -18,7 +18,8 @@ class TrustWorkspace(Command[WorkspaceTrust]):
     """Show a workspace's own agent settings, and with --yes agree to them.
 
     A runtime reads files such as .mcp.json from the workspace, and starts the servers and grants the permissions that
-    they name without asking. So no agent starts there until you have agreed, and again after they change.
+    they name without asking. So no agent starts there until you have agreed, and again after they change. A task
+    board in ./vault is agreed to here too, once.
     """
 
     spec = Spec("workspace trust", ("workspace trust", "workspace trust --yes"), writes=True)

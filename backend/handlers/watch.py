@@ -12,6 +12,8 @@ from .call import Call, at_store
 
 @at_store.of(FollowEvents)
 async def follow(request: FollowEvents, call: Call) -> Followed:
+    if request.board or request.vault:
+        return await _follow_trail(request, call)
     log, end = call.around.log, asyncio.Future[int]()
     session_id = request.session and call.sessions.get(request.session).record.id
     if request.since is not None and request.since > log.seq:
@@ -26,6 +28,24 @@ async def follow(request: FollowEvents, call: Call) -> Followed:
         async for batch in log.follow(log.seq if request.since is None else request.since, session_id, end):
             await call.on_events(batch)
     return Followed(seq=end.result())
+
+
+async def _follow_trail(request: FollowEvents, call: Call) -> Followed:
+    from ..board.location import open_board
+
+    if request.session:
+        raise ForedeckError(Code.VALIDATION, "The board's trail is no session's.", field="session")
+    if not call.on_events:
+        raise ForedeckError(Code.VALIDATION, "Events come only as a stream.", field="stream")
+    async with open_board(request.vault, call.caller, call.around.folders) as board:
+        end = await board.cursor()
+        if (seq := end if request.since is None else request.since) > end:
+            message = f"The trail ends at {end}; that number is from another board."
+            raise ForedeckError(Code.VALIDATION, message, field="since")
+        async for batch in board.trail(seq, follow=not request.no_wait):
+            await call.on_events([*batch])
+            seq = batch[-1].seq
+    return Followed(seq=seq)
 
 
 @at_store.of(ShowState)

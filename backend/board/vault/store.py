@@ -2,6 +2,7 @@
 
 import heapq
 import os
+import shlex
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -63,8 +64,6 @@ class Vault(Store):
     def verify(self) -> None:
         self._check_format()
         if not self._on_demand and not is_vault(self.address):
-            import shlex
-
             message, suggestion = (
                 f"There is no board in {self.name}.",
                 f"foredeck init --vault {shlex.quote(self.name)}",
@@ -92,7 +91,7 @@ class Vault(Store):
 
     def get(self, id: str) -> Task | None:
         try:
-            return self._shelves.find(id) if _could_be_a_name(id) else None
+            return self._shelves.find(id) if task_file.ID.fullmatch(id) else None
         except Damaged as damage:
             raise self._damaged(id, damage) from None
 
@@ -273,7 +272,3 @@ class Vault(Store):
 
     def _path(self, name: str) -> str:
         return f"{self.address}/{name}"
-
-
-def _could_be_a_name(id: str) -> bool:
-    return bool(task_file.ID.fullmatch(id))

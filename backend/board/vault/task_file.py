@@ -9,12 +9,12 @@ from typing import Any, cast
 
 from pydantic import ValidationError
 
+from ...config.json_text import load_json
 from ...config.toml_file import lower_case
 from ...model.board import Status, Task
 
 ID = re.compile(r"[^./\x00-\x1f\ud800-\udfff][^/\x00-\x1f\ud800-\udfff]{0,99}")
 _LARGEST = 8 << 20
-_LARGEST_WITH_COMMENTS = 200_000
 
 
 class Damaged(Exception):
@@ -44,7 +44,7 @@ def read(path: str, id: str, status: Status) -> Task:
 
 def _as_typed(content: bytes, saved: datetime) -> Task:
     try:
-        if not isinstance(written := _load(content), dict):
+        if not isinstance(written := load_json(content), dict):
             raise Damaged("it is not a JSON object")
         fields = {key: value for key, value in lower_case(written, "priority").items() if value not in (None, "")}
         for key in ("after", "metadata"):
@@ -57,20 +57,6 @@ def _as_typed(content: bytes, saved: datetime) -> Task:
         raise Damaged(f"{'.'.join(map(str, problem['loc']))}: {reason}") from None
     except (ValueError, RecursionError) as error:
         raise Damaged(f"it is not JSON: {error}") from None
-
-
-def _load(content: bytes) -> Any:
-    try:
-        return json.loads(content)
-    except json.JSONDecodeError as error:
-        if len(content) > _LARGEST_WITH_COMMENTS:
-            raise
-        import json5
-
-        try:
-            return cast("Any", json5.loads(error.doc))
-        except ValueError:
-            raise error from None
 
 
 def _texts(value: Any, is_list: bool) -> Any:
