@@ -25,7 +25,7 @@ from .invocation import Invocation
 from .printer import Printer, render
 
 
-class _OwnConsole(Console):
+class OwnConsole(Console):
     def __init__(self) -> None:
         super().__init__(os.environ, **terminal.facts())
 
@@ -73,7 +73,7 @@ def run_here(argv: list[str]) -> int:
     if invocation.wants_help:
         from ..common.help import help_page
 
-        console = _OwnConsole()
+        console = OwnConsole()
         page = render(help_page(invocation.path, console.width), console.stdout_tty and console.colour)
         terminal.write(1, page.encode())
         return 0
@@ -122,7 +122,7 @@ def complete_here(argv: list[str], folders: Folders) -> int:
 
 def report(argv: list[str], outcome: ForedeckError | Done) -> int:
     """For an end outside a command, such as a daemon that went away: the envelope comes on that path too."""
-    printer = Printer(Invocation(argv), _OwnConsole())
+    printer = Printer(Invocation(argv), OwnConsole())
     return asyncio.run(printer.result(RunDaemon(), outcome) if isinstance(outcome, Done) else printer.failure(outcome))
 
 
@@ -148,7 +148,7 @@ async def _attach(request: AttachTerminal, opening: Opening) -> Done:
 
 
 async def _execute(argv: list[str], opening: Opening, request: Run | None = None) -> int:
-    console = _OwnConsole()
+    console = OwnConsole()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):  # Agents of our own must not outlive us.
         if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             asyncio.get_running_loop().add_signal_handler(number, console.interrupted.set)

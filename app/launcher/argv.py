@@ -45,6 +45,8 @@ def glance(argv: Sequence[str], paths: Container[str]) -> Glance:
         else:
             rest.append(word)
             stray = word if stray is None else stray
+    if (path, stray) == ("agent", None) and "id" in flags:  # A vault's own tools call a worker an agent.
+        path = "worker"
     return Glance(path, rest, flags, stray)
 
 

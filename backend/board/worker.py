@@ -42,14 +42,8 @@ class Failure:
     output: str | None = None
     retry: bool = True
     """False where another attempt could only end the same way."""
-
-
-class CannotWork(Exception):
-    """From an executor: the fault is the worker's, such as a missing login. It gives the task back, and stops."""
-
-    def __init__(self, error: ForedeckError) -> None:
-        super().__init__(error.message)
-        self.error = error
+    stops_worker: ForedeckError | None = None
+    """Where the fault is the worker's, such as a missing login: the task is given back, and the loop raises this."""
 
 
 @dataclass
@@ -162,24 +156,20 @@ class WorkerLoop:
                 await self._say(f"task {task.id} stopped: {_LOST}")
             else:
                 await self._report(task, running.result())
-        except (asyncio.CancelledError, CannotWork) as stop:
-            has_ended = running.done() and not running.cancelled() and not running.exception()
+        except asyncio.CancelledError:
+            has_ended = running.done() and not running.cancelled()
             with suppress(ForedeckError, OSError):
                 if has_ended and isinstance(outcome := running.result(), Result):
                     await self.board.complete(task, outcome.text)
                 else:
                     await self.board.give_back(task)
-                    await self._say(f"task {task.id} given back" + f": {stop}" * isinstance(stop, CannotWork))
-            if isinstance(stop, CannotWork):
-                raise stop.error from None
+                    await self._say(f"task {task.id} given back")
             raise
 
     async def _execute(self, task: Task) -> Result | Failure:
         try:
             await self._say(f"task {task.id} claimed: {headline(task.description)}")
             return await self.executor(Run(self.board, self.worker, task, self._log))
-        except CannotWork:
-            raise
         except Exception as error:
             if not isinstance(error, ForedeckError | OSError):
                 logger.exception("Task %s failed", task.id)
@@ -187,6 +177,11 @@ class WorkerLoop:
 
     async def _report(self, task: Task, outcome: Result | Failure) -> None:
         board = self.board
+        if isinstance(outcome, Failure) and outcome.stops_worker:
+            with suppress(ClaimLost):
+                await _persist(lambda: board.give_back(task))
+            await self._say(f"task {task.id} given back: {headline(outcome.reason, 200)}")
+            raise outcome.stops_worker
         try:
             if isinstance(outcome, Result):
                 await _persist(lambda: board.complete(task, outcome.text))

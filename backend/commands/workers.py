@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from ..model.base import Model
 from ..model.board import WORKER_ID
 from ..model.sessions import Approve
-from .base import Argument, Command, Done, DownloadFlag, Flag, Spec, VaultFlag
+from .base import Argument, Command, Done, Flag, Spec, VaultFlag
 
 GROUPS = {"vault": "Move a board between a folder and a database."}
 
@@ -39,7 +39,6 @@ class WorkerOptions(Model):
     approve: Annotated[Approve | None, Flag("With --agent: what it may do unasked.")] = None
     model: Annotated[str | None, Flag("With --agent: its model.", "model")] = None
     remote: Annotated[str | None, Flag("With --agent: the git remote through which branches are handed over.")] = None
-    download: DownloadFlag = False
     vault: VaultFlag = None
 
 

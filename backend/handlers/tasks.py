@@ -32,7 +32,9 @@ async def create(request: CreateTask, here: Here) -> Card:
 
 @in_caller.of(ListTasks)
 async def list_tasks(request: ListTasks, here: Here) -> Page[Card]:
-    columns: list[Column] = ["review", "done"] if request.status == "done" else [request.status] if request.status else []
+    columns: list[Column] = (
+        ["review", "done"] if request.status == "done" else [request.status] if request.status else []
+    )
     worker, role = request.worker or request.agent, request.role
     async with open_board(request.vault, here.caller, here.folders) as board:
         page = request.paged(

@@ -34,7 +34,17 @@ async def run_worker(request: RunWorker, here: Here) -> Done:
         if request.exec:
             executor = ShellExecutor(request.exec, workspace, here.caller.env)
         else:
-            raise ForedeckError(Code.AGENT_UNSUPPORTED, "--agent is not available.", field="agent")
+            from ..crew.executor import agent_executor
+
+            executor = await agent_executor(
+                here.backend,
+                board,
+                request.agent,
+                workspace=workspace,
+                approve=request.approve,
+                model=request.model,
+                remote=request.remote,
+            )
         await WorkerLoop(board, worker, executor, request.poll, request.lease, on_log=show).run()
 
 

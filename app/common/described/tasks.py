@@ -12,7 +12,7 @@ from ....backend.model.safe_text import one_line, output_text
 from ....widgets.drawing.board_wording import COLUMN_BADGES, task_badge, task_note
 from ....widgets.drawing.layout import TONES, Cell, badge, facts, lines, table
 from ....widgets.drawing.wording import age
-from ..listings import Layout, laid_out
+from ..listings import Layout, paged
 from .workers import workers_table
 
 _NOTHING = "No tasks. Add one with `task create`."
@@ -23,9 +23,7 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
     if isinstance(command, ListTasks) and isinstance(result, Page):
         page: Page[Card] = result  # pyright: ignore[reportUnknownVariableType]
         is_narrowed = command.status or command.role or command.worker or command.agent or page.total
-        more = f"{len(page.items)} of {page.total}; this is page {page.page}." if len(page.items) < page.total else None
-        rows = laid_out(_LIST._replace(nothing="No such tasks." if is_narrowed else _NOTHING), page.items, width)
-        return lines([rows, more and Text(more, "dim")])
+        return paged(_LIST._replace(nothing="No such tasks." if is_narrowed else _NOTHING), page, width)
     match command, result:
         case CreateTask(), Card():
             return lines([result.id])  # Alone, so that a script can keep it.
@@ -64,7 +62,9 @@ _LIST = Layout(
 
 def _in_full(card: Card) -> Text:
     work, lease = card.work, card.lease_expires_at
-    attempts = (f"{count} {what}" for count, what in ((card.retry_count, "failed"), (card.release_count, "abandoned")) if count)
+    attempts = (
+        f"{count} {what}" for count, what in ((card.retry_count, "failed"), (card.release_count, "abandoned")) if count
+    )
     unmet = {blocker.id: blocker.column for blocker in card.blockers}
     heading = facts(
         [
@@ -79,7 +79,10 @@ def _in_full(card: Card) -> Text:
             ("lease", lease and f"{'until' if lease > now() else 'expired at'} {lease.astimezone():%H:%M:%S}"),
             ("attempts", ", ".join(attempts)),
             ("session", work and work.session),
-            ("branch", work and work.branch and " ".join(filter(None, (work.branch, work.base and f"for {work.base}")))),
+            (
+                "branch",
+                work and work.branch and " ".join(filter(None, (work.branch, work.base and f"for {work.base}"))),
+            ),
             ("merged", work and work.merged and work.merged[:12]),
             ("created", f"{age(card.created_at)} ago"),
             ("changed", f"{age(card.updated_at)} ago"),
