@@ -73,7 +73,7 @@ async def _remedy(backend: Backend, command: AnyCommand, error: ForedeckError, a
     match error.code:
         case Code.MISSING_INPUT | Code.PROPOSAL_STALE | Code.WORKTREE_UNSAVED if field in ("yes", "force"):
             answer = await asker.confirm(details["hint"] + " Go ahead?" * (field == "force"))
-        case Code.FILE_EXISTS if field == "overwrite":
+        case Code.FILE_EXISTS | Code.TEAM_CONFLICT | Code.MERGE_CONFLICT if field in ("overwrite", "send_back"):
             answer = await asker.confirm(details["hint"])
         case Code.RUNTIME_AMBIGUOUS:
             answer = await asker.choose("Which agent?", [Choice(id=name, name=name) for name in details["runtimes"]])

@@ -8,7 +8,7 @@ from .base import AnyCommand, Command
 
 TOPICS = {
     "Sessions": ("front_ends", "turns", "sessions", "changes", "history", "proposals", "watch"),
-    "Board": ("tasks", "task_review", "workers", "teams"),
+    "Board": ("tasks", "task_review", "task_work", "workers", "teams"),
     "Agents": ("agents", "preferences", "drift", "library", "packages", "runtimes", "acp_registry", "programs"),
     "Workspace": ("terminals", "forwards", "files", "trust"),
     "Upkeep": ("context", "settings", "setup", "daemon", "remote"),

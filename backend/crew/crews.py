@@ -1,5 +1,60 @@
-from ..residents import Resident
+"""The teams that run in the daemon, and the tries at tasks that are under way there."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..errors import Code, ForedeckError
+from ..residents import Lodging, Resident
+
+if TYPE_CHECKING:
+    from .shift import Shift
+
+T = TypeVar("T")
 
 
 class Crews(Resident):
-    pass
+    def __init__(self, lodging: Lodging) -> None:
+        super().__init__(lodging)
+        self.shifts: dict[str, Shift] = {}
+        """By team. One that has ended by itself stays, to say why."""
+        self._tries: dict[str, tuple[str, asyncio.Task[Any]]] = {}
+        self._is_closing = False
+
+    @property
+    def busy(self) -> list[str]:
+        teams = [f"team {name}" for name, shift in self.shifts.items() if shift.is_running]
+        return teams + [f"task {task}" for task, _ in self._tries.values()]
+
+    async def close(self) -> None:
+        self._is_closing = True
+        await asyncio.gather(*(shift.stop() for shift in self.shifts.values()))
+        await asyncio.gather(*(end(running) for _, running in self._tries.values()))
+
+    async def alone_in(self, folder: str, task: str, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        """A worktree has one try at a time. The latest wins: an earlier one's worker has lost its claim."""
+        while earlier := self._tries.get(folder):
+            await end(earlier[1])
+        if self._is_closing:
+            raise _stopping()
+        running = asyncio.create_task(work())
+        self._tries[folder] = task, running
+        running.add_done_callback(lambda _: (self._tries.pop(folder), self.changed.notify()))
+        try:
+            await asyncio.wait([running])
+        finally:
+            await end(running)
+        if running.cancelled():
+            raise _stopping() if self._is_closing else ForedeckError(Code.SESSION_BUSY, "Another worker has the task.")
+        return running.result()
+
+
+async def end(task: asyncio.Task[Any]) -> None:
+    """It is cancelled only once, so that it can clean up."""
+    if not task.cancelling():
+        task.cancel()
+    await asyncio.wait([task])
+
+
+def _stopping() -> ForedeckError:
+    return ForedeckError(Code.DAEMON_UNAVAILABLE, "The daemon was stopped.")

@@ -31,6 +31,7 @@ class Work(Model):
     folder: str | None = Field(default=None, description="The worktree on the worker's machine.")
     branch: str | None = None
     base: str | None = Field(default=None, description="The branch that it is to be merged into.")
+    start: str | None = Field(default=None, description="The commit of the base that it builds on.")
     commit: str | None = Field(default=None, description="The tip of the branch when the task was done.")
     remote: str | None = Field(default=None, description="The git remote that has the branch.")
     merged: str | None = Field(default=None, description="The commit of the base that took the work in.")

@@ -56,6 +56,8 @@ def _interpret(data: dict[str, Any]) -> list[Rule]:
 class Rules:
     def __init__(self, folders: Folders) -> None:
         self._file = TomlFile(os.path.join(folders.config, "rules.toml"), _interpret)
+        self.lent: dict[str, list[Rule]] = {}
+        """By session: what Foredeck itself allows it for a while. These are never saved."""
 
     def all(self) -> list[Rule]:
         return self._file.read()
@@ -63,7 +65,7 @@ class Rules:
     def of(self, session: Session) -> list[Rule]:
         return [
             rule
-            for rule in self.all()
+            for rule in (*self.all(), *self.lent.get(session.id, ()))
             if rule.session in (None, session.id)
             and (not rule.project or is_within(session.home, os.path.realpath(os.path.expanduser(rule.project))))
         ]

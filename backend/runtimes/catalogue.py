@@ -45,6 +45,8 @@ class Runtime:
     """How the name of a command starts if it is a skill."""
     skill_folders: tuple[str, ...] = ()
     """Under the workspace and the home folder. A command with a folder of its name in one of these is a skill."""
+    server_tool: str | None = None
+    """What it calls an MCP server's tool when it asks for permission, with `{server}` and `{tool}`."""
     commands_survive_cancel: bool = False
     replays_late: bool = False
     """Its history arrives after its reply to `session/load`."""
@@ -87,6 +89,7 @@ RUNTIMES = {
                 ".claude/skills/*/SKILL.md",
             ),
             skill_folders=(".claude/skills",),
+            server_tool="mcp__{server}__{tool}",
             asking_mode="default",
         ),
         Runtime(

@@ -16,7 +16,7 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
         return lines(line for turn in turns for line in ("", *_turn(turn)))[1:] or Text("No changes.", "dim")
     match result:
         case Reverted(done=False):
-            return lines([result.summary, *(line for file in result.files for line in _file(file))])
+            return lines([result.summary, *(line for file in result.files for line in file_lines(file))])
         case Reverted():
             did, back = ("Undid", " `session redo` takes that back.") if result.action == "undo" else ("Redid", "")
             return lines([f"{did} turn {result.turn}.{back}", *map(file_heading, result.files)])
@@ -50,8 +50,8 @@ def uncovered(turn: TurnChanges) -> Text | None:
 
 
 def _turn(turn: TurnChanges) -> list[Text | None]:
-    return [turn_heading(turn), *(line for file in turn.files for line in _file(file)), uncovered(turn)]
+    return [turn_heading(turn), *(line for file in turn.files for line in file_lines(file)), uncovered(turn)]
 
 
-def _file(file: ChangedFile) -> list[Text]:
+def file_lines(file: ChangedFile) -> list[Text]:
     return [file_heading(file), *(diff_text(file).split("\n")[1:] if file.patch else [])]
