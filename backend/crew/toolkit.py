@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager
+from itertools import product
 from pathlib import Path
 
 from ..commands.teams import WORKER_VARIABLE
@@ -15,6 +16,7 @@ from ..model.sessions import SessionServer
 from ..runtimes.catalogue import RUNTIMES
 from ..sessions.live import LiveSession
 
+_RULE = "board-tools"
 _HARMLESS = ("task_list", "task_show", "team_list", "team_show", "team_messages", "team_send")
 _FOR_A_GOAL = ("task_create",)
 """A new task sets other workers going, which may be allowed more. So only a lead that was given a goal need not ask."""
@@ -41,7 +43,11 @@ async def equipped(session: LiveSession, assignment: Assignment, address: str) -
 
 
 def _rules(*tools: str) -> list[Rule]:
-    """By kind too, so that a command with a tool's name is not taken for that tool."""
-    spellings = {runtime.server_tool for runtime in RUNTIMES.values() if runtime.server_tool}
-    names = (spelling.format(server=SERVER_NAME, tool=tool) for spelling in spellings for tool in tools)
-    return [Rule(id="board-tools", effect="allow", kind="other", tool=name) for name in names]
+    """A name counts only with its kind, so that a command which bears it as a title is not taken for the tool."""
+    rules: list[Rule] = []
+    for runtime, tool in product(RUNTIMES.values(), tools):
+        if name := runtime.server_tool:
+            rules.append(Rule(id=_RULE, effect="allow", kind="other", tool=name.format(server=SERVER_NAME, tool=tool)))
+        if line := runtime.server_command:
+            rules.append(Rule(id=_RULE, effect="allow", command=line.format(server=SERVER_NAME, tool=tool)))
+    return rules

@@ -47,6 +47,8 @@ class Runtime:
     """Under the workspace and the home folder. A command with a folder of its name in one of these is a skill."""
     server_tool: str | None = None
     """What it calls an MCP server's tool when it asks for permission, with `{server}` and `{tool}`."""
+    server_command: str | None = None
+    """The same, where it presents the call as a command."""
     commands_survive_cancel: bool = False
     replays_late: bool = False
     """Its history arrives after its reply to `session/load`."""
@@ -127,6 +129,7 @@ RUNTIMES = {
             asking_env={"INITIAL_AGENT_MODE": "read-only"},
             failure_flag=(("codex", "threadStatus", "type"), "systemError"),
             skill_prefix="$",
+            server_command="{server}: {tool}",
             commands_survive_cancel=True,
         ),
         Runtime(

@@ -12,7 +12,7 @@ from .deck import eventually, puppet
 
 def steps(*each):
     """A text of which the scripted agent does these steps, and says the rest back."""
-    return " ; ".join(("Work", *each, "That is all."))
+    return " ; ".join(("Work\n", *each, "That is all."))
 
 
 class Desk:

@@ -12,7 +12,8 @@ needs no per-session state and survives retries, restarts and side requests.
 A request that offers no tools (title generation and the like) gets a fixed text.
 
 Reply keys: text, thought, tool + args, tool + input (free-form tool, responses
-API only), repeat + delay (stream the text slowly), status (HTTP error).
+API only), namespace (of the tool, likewise), repeat + delay (stream the
+text slowly), status (HTTP error).
 """
 
 import itertools
@@ -137,6 +138,7 @@ def responses_stream(reply, model):
         output.append(item)
     if "tool" in reply:
         item = {"id": new_id("fc"), "call_id": new_id("call"), "name": reply["tool"]}
+        item.update({"namespace": reply["namespace"]} if "namespace" in reply else {})
         if "input" in reply:
             item.update(type="custom_tool_call", input=reply["input"])
         else:

@@ -42,9 +42,8 @@ async def test_by_default_an_edit_waits_in_the_inbox_and_then_is_committed_to_th
 
 async def test_a_failed_check_goes_back_to_the_agent_a_bounded_number_of_times(deck, desk):
     await desk.hire()
-    mended = await desk.finish(
-        "say ok", check="test -e mended || { printf '%s ; edit mended yes' $FOREDECK_AGENT_RUN; exit 3; }"
-    )
+    (hint := deck.root / "hint").write_text(steps("edit mended yes"))
+    mended = await desk.finish("say ok", check=f'test -e mended -a -n "$FOREDECK_AGENT_RUN" || {{ cat {hint}; exit 3; }}')
     assert "ended with 3" in prompts(deck)[1]
     assert deck.git("show", f"{mended.work.branch}:mended") == "yes\n"
 
