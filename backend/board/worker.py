@@ -117,10 +117,13 @@ class WorkerLoop:
         finally:
             beating.cancel()
             await asyncio.wait([beating])
-            with suppress(ForedeckError, OSError):
-                await self._beat(stopped=True)
-                await self.board.note("worker_stopped", None, self.worker.id)
-                await self._say(f"{self.worker.id} stopped")
+            await self.sign_off()
+
+    async def sign_off(self) -> None:
+        with suppress(ForedeckError, OSError):
+            await self._beat(stopped=True)
+            await self.board.note("worker_stopped", None, self.worker.id)
+            await self._say(f"{self.worker.id} stopped")
 
     async def _claim(self) -> Task | None:
         claiming = asyncio.ensure_future(self.board.claim(self.worker.id, self.worker.capabilities, self.lease))

@@ -8,8 +8,7 @@ from ..model.base import Model
 from ..model.board import Card, Column
 from ..model.changes import ChangedFile
 from .base import Argument, Command, Flag, Spec, VaultFlag
-
-_TaskId = Annotated[str, Argument("The task's id.", "task")]
+from .tasks import TaskArgument
 
 
 class TaskDiff(Model):
@@ -31,7 +30,7 @@ class DiffTask(Command[TaskDiff]):
     """
 
     spec = Spec("task diff", ("task diff 12", "task diff 12 --file auth.py --json"), agents=True, runs="anywhere")
-    id: _TaskId
+    id: TaskArgument
     file: Annotated[list[str], Flag("Only this file or folder, from the repository's top. Repeat it for more.")] = []
     vault: VaultFlag = None
 
@@ -49,7 +48,7 @@ class ReviseTask(Command[Card]):
         writes=True,
         runs="anywhere",
     )
-    id: _TaskId
+    id: TaskArgument
     text: Annotated[str, Argument("What to change.", words=True), Field(max_length=100_000)] = ""
     comment: Annotated[
         list[str], Flag("A remark on one line. Repeat it for more.", value="PATH:LINE:TEXT"), Field(max_length=500)
@@ -76,7 +75,7 @@ class MergeTask(Command[TaskMerged]):
     """
 
     spec = Spec("task merge", ("task merge 12", "task merge 12 --send-back --push"), writes=True)
-    id: _TaskId
+    id: TaskArgument
     send_back: Annotated[bool, Flag("On a conflict, send the task back to an agent to resolve it.")] = False
     push: Annotated[bool, Flag("Also push the base branch to its remote.")] = False
     seen: Annotated[str | None, Flag("Merge only if the work is still this `version` from `task diff`.")] = None

@@ -71,7 +71,7 @@ class StartTeam(Command[Team]):
     vault: VaultFlag = None
 
 
-class StartWorker(Command[Team]):
+class StartOneWorker(Command[Team]):
     """Start one agent worker in the daemon, without saving a team.
 
     It is listed and stopped as a team of one.

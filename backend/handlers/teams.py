@@ -17,8 +17,8 @@ from ..commands.teams import (
     ListTeams,
     SendMessage,
     ShowTeam,
+    StartOneWorker,
     StartTeam,
-    StartWorker,
     StopTeam,
 )
 from ..crew.roster import Roster
@@ -82,8 +82,8 @@ async def start(request: StartTeam, call: Call) -> Team:
     return shift.status()
 
 
-@at_store.of(StartWorker)
-async def start_worker(request: StartWorker, call: Call) -> Team:
+@at_store.of(StartOneWorker)
+async def start_worker(request: StartOneWorker, call: Call) -> Team:
     post = await call.backend.call(TakePost(agent=request.agent, workspace=request.workspace))
     saved = await asyncio.to_thread(Roster(call.around.folders).names)
     if request.id and request.id.lower() in saved:

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from foredeck.backend.board.location import open_board
 from foredeck.backend.commands.proposals import ListProposals
 from foredeck.backend.commands.sessions import ShowSession
-from foredeck.backend.commands.teams import StartWorker
+from foredeck.backend.commands.teams import StartOneWorker
 
 from .deck import eventually, puppet
 
@@ -23,7 +23,7 @@ class Desk:
         return await self.backend.call(command(**fields))
 
     async def hire(self, *traits, **fields):
-        return await self.call(StartWorker, **{"agent": puppet(*traits), "approve": "edits", **fields})
+        return await self.call(StartOneWorker, **{"agent": puppet(*traits), "approve": "edits", **fields})
 
     async def add(self, *each, **fields):
         return (await self.board.create(steps(*each), **fields)).id

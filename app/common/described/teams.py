@@ -39,7 +39,7 @@ def _facts(team: Team) -> Text:
             ("workspace", team.workspace),
             ("goal", team.goal and f"task {team.goal}"),
             ("allows", f"{team.approve or 'what your `approve` setting does'}; the rest waits for you"),
-            ("at once", team.wip and str(team.wip) or None),
+            ("at once", (team.wip and str(team.wip)) or None),
             ("remote", team.remote),
         ]
     )

@@ -14,7 +14,9 @@ from support.deck import FOREDECK
 async def test_a_server_that_a_person_started_still_calls_as_an_agent_and_only_on_its_own_board(deck, cli):
     board = str(deck.root / "board")
     await cli("init", "--vault", board)
-    server = StdioServerParameters(command=FOREDECK, args=["mcp", "serve", "--vault", board], env=deck.env, cwd=deck.workspace)
+    server = StdioServerParameters(
+        command=FOREDECK, args=["mcp", "serve", "--vault", board], env=deck.env, cwd=deck.workspace
+    )
     async with Client(server) as client:
 
         async def use(tool, **fields):
@@ -35,7 +37,9 @@ async def test_a_server_that_a_person_started_still_calls_as_an_agent_and_only_o
         assert await use("task_merge", id=task["id"]) == "UNKNOWN_COMMAND"
         await use("team_send", text="Hello")
         assert [message["sender"] for message in await use("team_messages")] == ["an agent"]
-    assert [t["description"] for t in (await cli("task", "list", "--vault", board, "--json")).data] == ["Write the docs"]
+    assert [t["description"] for t in (await cli("task", "list", "--vault", board, "--json")).data] == [
+        "Write the docs"
+    ]
 
 
 async def test_every_tool_is_open_to_agents_and_has_a_valid_schema(backend):

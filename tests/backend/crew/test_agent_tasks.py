@@ -8,7 +8,7 @@ from pathlib import Path
 from foredeck.backend.commands.proposals import ApproveProposal, RejectProposal
 from foredeck.backend.commands.task_review import DiffTask, MergeTask
 from foredeck.backend.commands.task_work import TakePost, WorkOnTask
-from foredeck.backend.commands.teams import ShowTeam, StartWorker, StopTeam
+from foredeck.backend.commands.teams import ShowTeam, StartOneWorker, StopTeam
 from foredeck.backend.commands.turns import CancelTurn
 from foredeck.backend.crew.bench import Bench
 from foredeck.backend.crew.branches import TaskBranch, branch_name
@@ -43,7 +43,9 @@ async def test_by_default_an_edit_waits_in_the_inbox_and_then_is_committed_to_th
 async def test_a_failed_check_goes_back_to_the_agent_a_bounded_number_of_times(deck, desk):
     await desk.hire()
     (hint := deck.root / "hint").write_text(steps("edit mended yes"))
-    mended = await desk.finish("say ok", check=f'test -e mended -a -n "$FOREDECK_AGENT_RUN" || {{ cat {hint}; exit 3; }}')
+    mended = await desk.finish(
+        "say ok", check=f'test -e mended -a -n "$FOREDECK_AGENT_RUN" || {{ cat {hint}; exit 3; }}'
+    )
     assert "ended with 3" in prompts(deck)[1]
     assert deck.git("show", f"{mended.work.branch}:mended") == "yes\n"
 
@@ -147,7 +149,7 @@ async def test_a_worker_whose_agent_needs_a_login_gives_its_task_back_and_stops(
 
 
 async def test_a_workspace_that_is_no_repository_is_refused_before_any_claim(backend):
-    error = await failure(backend.call(StartWorker(agent=puppet())))
+    error = await failure(backend.call(StartOneWorker(agent=puppet())))
     assert (error.code, error.details["field"]) == (Code.VALIDATION, "workspace")
     assert "git repository" in error.message
 

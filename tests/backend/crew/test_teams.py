@@ -27,13 +27,19 @@ def members(*roles):
 
 async def test_a_team_is_saved_as_a_file_that_people_can_edit(deck, desk):
     team = await desk.call(CreateTeam, name="Web", member=members("coder", "Lead", "coder"), wip=2)
-    assert [(m.id, m.is_lead) for m in team.members] == [("web-coder", False), ("web-lead", True), ("web-coder-2", False)]
+    assert [(m.id, m.is_lead) for m in team.members] == [
+        ("web-coder", False),
+        ("web-lead", True),
+        ("web-coder-2", False),
+    ]
     assert (await failure(desk.call(CreateTeam, name="web", member=members("a")))).code == Code.TEAM_CONFLICT
     assert (await failure(desk.call(CreateTeam, name="x", member=["claude"]))).code == Code.VALIDATION
     assert (await failure(desk.call(ShowTeam, name="../settings"))).code == Code.TEAM_NOT_FOUND
 
     folder = Path(deck.folders.config, "teams")
-    (folder / "docs.toml").write_bytes(b'\xef\xbb\xbf# Ours\r\nApprove = "Edits"\r\n[[Members]]\r\nRole = "Writer"\r\nagent = "claude"\r\n')
+    (folder / "docs.toml").write_bytes(
+        b'\xef\xbb\xbf# Ours\r\nApprove = "Edits"\r\n[[Members]]\r\nRole = "Writer"\r\nagent = "claude"\r\n'
+    )
     (folder / "broken.toml").write_text("members = 3")
     broken, docs, web = (await desk.call(ListTeams)).items
     assert ("members" in broken.problem, docs.approve, docs.members[0].id, web) == (True, "edits", "docs-writer", team)
