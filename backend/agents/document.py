@@ -20,6 +20,7 @@ def agent_from(data: dict[str, Any], name: str) -> Agent:
     if isinstance(instructions, dict) and "files" in instructions:
         instructions["files"] = _listed(instructions["files"])
     fields |= {
+        "uid": name,
         "identity": identity | {"name": name} if isinstance(identity, dict) else identity,
         "instructions": instructions,
         "skills": [_reference(item, "skill") for item in _listed(fields.get("skills", []))],

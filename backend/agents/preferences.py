@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 from ..config.context import project
 from ..config.settings import SettingsFile
 from ..config.toml_file import lower_case
-from ..config.yaml_file import YamlFile
+from ..config.yaml_file import CachedYamlFile, YamlFile
 from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..model.agents import Agent, Choice, Origin, Preference, Resolution, Saved
@@ -171,7 +171,7 @@ class Preferences:
 @cache
 def _files(folders: Folders) -> tuple[YamlFile[Saved], SettingsFile]:
     path, parsed = os.path.join(folders.config, "preferences.yaml"), os.path.join(folders.cache, "preferences")
-    return YamlFile(path, _interpret, cache=parsed), SettingsFile(folders)
+    return CachedYamlFile(path, _interpret, Saved, parsed), SettingsFile(folders)
 
 
 def _interpret(data: dict[str, Any]) -> Saved:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..config.edited_file import FORMAT_VERSION, lock_beside
 from ..config.stored_json import StoredJson
-from ..config.yaml_file import YamlFile
+from ..config.yaml_file import CachedYamlFile, YamlFile
 from ..errors import Code, ForedeckError
 from ..files import write_atomically
 from ..folders import Folders
@@ -20,6 +20,7 @@ from .document import agent_from, data_of
 from .names import check_name, is_name
 
 _MOST_INSTRUCTION_BYTES = 1 << 20
+_FILE_NAME = "a name of small letters, digits and hyphens, and then .yaml"
 
 
 class Broken(NamedTuple):
@@ -39,7 +40,7 @@ class _Identities(Model):
 @lru_cache(maxsize=10_000)
 def _agent_file(folders: Folders, name: str) -> YamlFile[Agent]:
     path, parsed = os.path.join(folders.config, "agents", f"{name}.yaml"), os.path.join(folders.cache, "agents", name)
-    return YamlFile(path, partial(agent_from, name=name), cache=parsed)
+    return CachedYamlFile(path, partial(agent_from, name=name), Agent, parsed)
 
 
 @cache
@@ -62,7 +63,7 @@ class Agents:
         return is_name(name) and os.path.isfile(self.path(name))
 
     def names(self) -> list[str]:
-        return [name for name in self._stems() if is_name(name)]
+        return [name for entry in self._entries() if is_name(name := entry.name.removesuffix(".yaml"))]
 
     def find(self, name: str) -> Agent | None:
         """None for any word or command line that is no named agent. A broken file is an error."""
@@ -85,15 +86,15 @@ class Agents:
 
     def all(self) -> tuple[list[Agent], list[Broken]]:
         agents, broken, identities = list[Agent](), list[Broken](), self._identities.read()
-        for name in self._stems():
+        for entry in self._entries():
+            name = entry.name.removesuffix(".yaml")
             try:
-                if not is_name(name):
-                    raise ForedeckError(
-                        Code.AGENT_INVALID_NAME, "Name the file with small letters, digits and hyphens."
-                    )
-                agents.append(self._read(name, identities))
+                if is_name(name) and entry.is_file():
+                    agents.append(self._read(name, identities))
+                else:
+                    broken.append(Broken(shown(name), f"{shown(entry.path)} should be a file with {_FILE_NAME}."))
             except (ForedeckError, OSError) as error:
-                broken.append(Broken(shown(name), ForedeckError.of(error).message))
+                broken.append(Broken(name, ForedeckError.of(error).message))
         return agents, broken
 
     def save(self, agent: Agent, *, overwrite: bool = False) -> Agent:
@@ -161,13 +162,16 @@ class Agents:
         message = f"There is no agent named {name!r}." + (f" Did you mean {near[0]}?" if near else "")
         return ForedeckError(Code.AGENT_NOT_FOUND, message, name=name, suggested_command="foredeck agent list")
 
-    def _stems(self) -> list[str]:
-        with suppress(FileNotFoundError):
-            return sorted(file[:-5] for file in os.listdir(self.folder) if file.endswith(".yaml") and file[0] != ".")
+    def _entries(self) -> list[os.DirEntry[str]]:
+        """Those that are meant as agents. Files of instructions may lie here too."""
+        with suppress(FileNotFoundError), os.scandir(self.folder) as entries:
+            meant = (e for e in entries if e.name.lower().endswith((".yaml", ".yml")) and not e.name.startswith("."))
+            return sorted(meant, key=lambda entry: entry.name.removesuffix(".yaml"))
         return []
 
     def _read(self, name: str, identities: _Identities) -> Agent:
-        return _agent_file(self.folders, name).read().model_copy(update={"uid": identities.uids.get(name, name)})
+        agent = _agent_file(self.folders, name).read()
+        return agent.model_copy(update={"uid": identities.uids[name]}) if name in identities.uids else agent
 
     def name_of(self, uid: str) -> str | None:
         uids = self._identities.read().uids

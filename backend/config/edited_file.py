@@ -38,8 +38,7 @@ class EditedFile(ABC, Generic[T]):
     def read(self) -> T:
         stamp = stamp_of(self.path)
         if not self._read or self._read[0] != stamp:
-            with self._naming_faults():
-                self._read = (stamp, self._interpret(self._check_format(self._data(stamp))))
+            self._read = (stamp, self._value(stamp))
         return self._read[1]
 
     @contextmanager
@@ -65,8 +64,9 @@ class EditedFile(ABC, Generic[T]):
             self._interpret(self._check_format(self._load(after)))
         write_atomically(self.path, content)
 
-    def _data(self, stamp: Stamp) -> dict[str, Any]:
-        return self._load(self._text()) if stamp else {}
+    def _value(self, stamp: Stamp) -> T:
+        with self._naming_faults():
+            return self._interpret(self._check_format(self._load(self._text()) if stamp else {}))
 
     def _text(self) -> str:
         try:

@@ -1,12 +1,15 @@
 """YAML files that people edit."""
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
+from ..build import VERSION
 from ..folders import open_private
+from ..model.base import Model
 from .edited_file import FORMAT_VERSION, EditedFile, Stamp, T
+
+M = TypeVar("M", bound=Model)
 
 
 class YamlFile(EditedFile[T]):
@@ -14,11 +17,6 @@ class YamlFile(EditedFile[T]):
 
     _EMPTY = f"format: {FORMAT_VERSION}\n"
     MOST_BYTES = 4 << 20
-
-    def __init__(self, path: str, interpret: Callable[[dict[str, Any]], T], cache: str | None = None) -> None:
-        """Parsing YAML takes milliseconds a file. With `cache`, a path, a new process reads it there as JSON."""
-        super().__init__(path, interpret)
-        self._cache = cache
 
     def _load(self, text: str) -> dict[str, Any]:
         from .yaml_text import load_yaml
@@ -30,14 +28,22 @@ class YamlFile(EditedFile[T]):
 
         return open_yaml(text, self._EMPTY)
 
-    def _data(self, stamp: Stamp) -> dict[str, Any]:
-        if not (self._cache and stamp):
-            return super()._data(stamp)
-        with suppress(OSError, ValueError, TypeError), open(self._cache, "rb") as file:
-            cached, data = json.loads(file.read())
-            if tuple(cached) == stamp:
-                return data
-        data = super()._data(stamp)
-        with suppress(OSError), open(self._cache, "w", opener=open_private) as file:  # A torn one is only a miss.
-            file.write(json.dumps([stamp, data]))
-        return data
+
+class CachedYamlFile(YamlFile[M]):
+    """Parsing YAML takes milliseconds a file, so a new process reads what the last one made of it, as JSON."""
+
+    def __init__(self, path: str, interpret: Callable[[dict[str, Any]], M], model: type[M], cache: str) -> None:
+        super().__init__(path, interpret)
+        self._model, self._cache = model, cache
+
+    def _value(self, stamp: Stamp) -> M:
+        if not stamp:
+            return super()._value(stamp)
+        heading = f"{VERSION} {stamp}\n".encode()
+        with suppress(OSError, ValueError), open(self._cache, "rb", buffering=0) as file:
+            if (cached := file.read()).startswith(heading):
+                return self._model.model_validate_json(cached[len(heading) :])
+        value = super()._value(stamp)
+        with suppress(OSError), open(self._cache, "wb", opener=open_private) as file:  # A torn one is only a miss.
+            file.write(heading + value.model_dump_json().encode())
+        return value

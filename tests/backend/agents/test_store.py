@@ -82,3 +82,10 @@ def test_what_one_agent_is_given_changes_no_other(deck, agents):
     give_server(deck.folders, "beta", McpServer(name="db", command="db"))
     take_away(deck.folders, "beta", "skill", "style")
     assert [ref.id for ref in agents.get("beta").references] == ["mcp/db"]
+
+
+def test_a_misnamed_file_or_a_dead_link_is_reported(deck, agents):
+    write(agent_file(deck, "beta").with_suffix(".yml"), "")
+    write(agent_file(deck, "notes").with_suffix(".md"), "")
+    agent_file(deck, "gamma").symlink_to("nowhere")
+    assert [broken.name for broken in agents.all()[1]] == ["beta.yml", "gamma"]

@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foredeck.backend.config.json_text import load_json
-from foredeck.backend.config.yaml_file import YamlFile
+from foredeck.backend.config.yaml_file import CachedYamlFile, YamlFile
 from foredeck.backend.config.yaml_text import apply_changes, dump_yaml, load_yaml
 from foredeck.backend.errors import Code, ForedeckError
+from foredeck.backend.model.agents import Identity
 
 
 def test_an_edit_keeps_comments_order_spelling_and_line_ends(tmp_path):
@@ -37,21 +38,18 @@ def test_a_newer_format_is_refused_untouched(tmp_path):
     assert (refused.value.code, path.read_text()) == (Code.STORE_TOO_NEW, "format: 2\n")
 
 
-def test_the_cache_serves_a_new_reader_until_the_file_changes(tmp_path, monkeypatch):
-    (path := tmp_path / "a.yaml").write_text("a: b\n")
+def test_the_cache_serves_a_new_reader_until_the_file_changes(tmp_path):
+    (path := tmp_path / "a.yaml").write_text("name: b\n")
+    cache, parsed = tmp_path / "cache", []
 
     def read():
-        return YamlFile(str(path), dict, cache=str(tmp_path / "cache")).read()
+        return CachedYamlFile(str(path), lambda data: parsed.append(1) or Identity(**data), Identity, str(cache)).read()
 
-    read()
-    with monkeypatch.context() as patched:
-        patched.delattr(YamlFile, "_load")
-        patched.setattr(YamlFile, "__abstractmethods__", frozenset())
-        assert read() == {"a": "b"}
-    path.write_text("a: cc\n")
-    assert read() == {"a": "cc"}
-    (tmp_path / "cache").write_text("[[1, 2")
-    assert read() == {"a": "cc"}
+    assert (read().name, read().name, len(parsed)) == ("b", "b", 1)
+    path.write_text("name: cc\n")
+    assert read().name == "cc"
+    cache.write_bytes(cache.read_bytes()[:-5])
+    assert (read().name, len(parsed)) == ("cc", 3)
 
 
 def test_numbers_and_dates_stay_as_typed():
