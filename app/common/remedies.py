@@ -15,6 +15,7 @@ from ...backend.model.events import Event
 from ...backend.model.sessions import Choice
 from .described.trust import powers
 from .login import finished_login
+from .progress import Underway
 
 
 class Asker(Protocol):
@@ -26,11 +27,13 @@ class Asker(Protocol):
     async def run_on_terminal(self, argv: Sequence[str], env: Mapping[str, str]) -> int: ...
 
 
-async def call_asking(backend: Backend, command: Command[R], asker: Asker) -> R:
+async def call_asking(backend: Backend, command: Command[R], asker: Asker, underway: Underway | None = None) -> R:
     """The command's result, after any questions. If the person backs out of one, the failure behind it is raised."""
     command = command.model_copy(update=await _confirm_undo(backend, command, asker))
     while True:
         try:
+            if underway and command.spec.reports_progress:
+                return await underway.call(backend, command)
             return await _attempt(backend, command, asker)
         except ForedeckError as error:
             if (changes := await _remedy(backend, command, error, asker)) is None:
@@ -90,7 +93,8 @@ async def _remedy(backend: Backend, command: AnyCommand, error: ForedeckError, a
             answer = await asker.ask_text(f"{error.message} Another name:")
         case _:
             answer = None
-    return {field: answer} if answer else None
+    seen = {"seen": details["seen"]} if "seen" in details else {}  # The yes is to what was shown, and nothing else.
+    return {field: answer, **seen} if answer else None
 
 
 async def _log_in(backend: Backend, command: Authenticate, asker: Asker) -> Login:

@@ -14,6 +14,7 @@ from ...backend.model.views import Overview, Transcript
 from ...backend.tasks import happens
 from ...widgets.drawing.wording import session_badge
 from ..common.feed import Feed
+from ..common.progress import Underway
 from ..common.remedies import call_asking
 from ..common.slash import Place
 from .dialogs import Dialogs
@@ -34,6 +35,7 @@ class Desk:
         self.settings = SettingsFile(backend.folders)
         self.keymap = Keymap(backend.folders.config)
         self.dialogs = Dialogs(window, self.changed)
+        self.underway = Underway(self.changed)
         self.tabs = Tabs(self)
         self.sides: list[str | None] = [None]
         """The session in each pane, from the left."""
@@ -94,7 +96,7 @@ class Desk:
         self.frame.composer.add(text)
 
     async def call(self, command: Command[R]) -> R:
-        return await call_asking(self.backend, command, self.dialogs)
+        return await call_asking(self.backend, command, self.dialogs, self.underway)
 
     def run(self, flow: Callable[[], Awaitable[object]]) -> None:
         """Do something that takes time, without holding up the keys. A failure becomes a toast."""

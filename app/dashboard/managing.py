@@ -26,6 +26,11 @@ from .forms import run_form
 _SWITCH = [Choice(id="on", name="On"), Choice(id="off", name="Off")]
 
 
+def shows_a_turn(desk: Desk) -> bool:
+    """An interrupt is then for that turn."""
+    return bool(desk.session and is_in_turn(desk.session) and desk.frame.sessions_tab.display)
+
+
 def is_in_turn(session: Session) -> bool:
     if session.state == "starting":
         return session.turns > 0

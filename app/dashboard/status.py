@@ -7,7 +7,7 @@ from ...backend.model.views import by_urgency
 from ...widgets.bars import Fact, Hint
 from ...widgets.drawing.wording import money, session_badge
 from .desk import Desk
-from .managing import is_in_turn
+from .managing import is_in_turn, shows_a_turn
 from .navigation import Navigation
 from .tabs import SESSIONS, TABS
 
@@ -42,6 +42,8 @@ class Status:
             frame.alarm.show(f"✗ Reconnecting; nothing is lost. {desk.lost.message}", "bad")
         elif desk.dialogs.held:
             frame.alarm.show(f"! {desk.dialogs.held[0][0]}", "attention", hint("next_waiting", "open"))
+        elif steps := list(desk.underway.steps.values()):
+            frame.alarm.show(steps[-1], "busy", None if shows_a_turn(desk) else hint("interrupt", "stop"))
         else:
             frame.alarm.show()
         self._show_keys(waiting)

@@ -18,7 +18,7 @@ from ..common import slash
 from .creating import create, new_session
 from .desk import Desk
 from .drafts import Drafts
-from .managing import is_in_turn
+from .managing import shows_a_turn
 
 if TYPE_CHECKING:
     from .terminals import TerminalsTab
@@ -89,8 +89,10 @@ class Writing:
 
     async def interrupt(self) -> None:
         desk, session = self._desk, self._desk.session
-        if session and is_in_turn(session) and desk.frame.sessions_tab.display:
+        if session and shows_a_turn(desk):
             await desk.call(CancelTurn(session=session.id))
+        elif desk.underway.stop_latest():
+            desk.window.notify("Stopped.")
         elif self._composer.text and self._composer.has_focus:
             self._composer.rewrite("")
         else:

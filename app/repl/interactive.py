@@ -128,7 +128,9 @@ class Interactive:
             return "no daemon"
         slow = [job for job in self._jobs.running if time.monotonic() - job.started > _NOTICEABLE_SECONDS]
         stoppable = [job for job in slow if job.task not in (self._sending, self._cancelling)]
-        return f"{stoppable[-1].title} (ctrl+c stops it)" if stoppable else slow[-1].title if slow else None
+        if stoppable:
+            return f"{self._interpreter.underway.steps.get(stoppable[-1].task, stoppable[-1].title)} (ctrl+c stops it)"
+        return slow[-1].title if slow else None
 
     def _is_busy(self) -> bool:
         """The feed may not have heard yet of a prompt that has just been sent."""

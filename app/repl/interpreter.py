@@ -23,6 +23,7 @@ from ...backend.model.views import by_urgency
 from ...widgets.drawing.wording import session_badge
 from ..common import slash
 from ..common.describe import describe
+from ..common.progress import Underway
 from ..common.remedies import call_asking
 from ..headless.event_lines import event_lines
 from ..launcher.opening import Opening
@@ -49,6 +50,7 @@ class Interpreter:
     def __init__(self, backend: Backend, opening: Opening, seat: Seat, painter: Painter, person: Person) -> None:
         self.sent: dict[tuple[str, int], AnyCommand] = {}
         """The prompts from here, by session and turn."""
+        self.underway = Underway(painter.wake)
         self._backend = backend
         self._opening = opening
         self._seat = seat
@@ -146,7 +148,7 @@ class Interpreter:
         is_login = isinstance(command, Authenticate)
         self._seat.logins += is_login
         try:
-            return await call_asking(self._backend, command, self._person)
+            return await call_asking(self._backend, command, self._person, self.underway)
         finally:
             self._seat.logins -= is_login
 

@@ -94,7 +94,11 @@ class InstallRuntime(Command[Installed]):
     """
 
     spec = Spec(
-        "registry install", ("registry install goose", "registry install goose --yes"), writes=True, streams=True
+        "registry install",
+        ("registry install goose", "registry install goose --yes"),
+        writes=True,
+        streams=True,
+        reports_progress=True,
     )
     id: _Id
     yes: _Yes = False
@@ -108,7 +112,13 @@ class UpdateRuntimes(Command[Page[Installed]]):
     The old version stays in use until the new one has started and answered.
     """
 
-    spec = Spec("registry update", ("registry update", "registry update goose --yes"), writes=True, streams=True)
+    spec = Spec(
+        "registry update",
+        ("registry update", "registry update goose --yes"),
+        writes=True,
+        streams=True,
+        reports_progress=True,
+    )
     id: Annotated[str | None, Argument("Only this one.", "registry")] = None
     yes: _Yes = False
     seen: _Seen = None

@@ -76,6 +76,8 @@ class Spec:
     """Whether an agent's process may call it. With `ask`, the call waits as a proposal until a person approves it."""
     runs: Place = "store"
     streams: bool = False
+    reports_progress: bool = False
+    """Whether what it streams is `Progress`, which the interactive front ends then show."""
     urgent: bool = False
     """Whether a busy daemon of another build still takes it."""
     short: str | None = None

@@ -11,7 +11,6 @@ from .base import Argument, Command, Flag, Paging, Spec
 from .runtimes import RuntimeCheck
 
 GROUPS = {
-    "agent": "Define agents, and choose the programs that they run.",
     "config agents": "Change runtimes, and add your own.",
     "config agents overrides": "Replace a runtime's program, arguments or variables.",
     "config agents custom": "Give any ACP program a runtime's name.",
