@@ -6,6 +6,8 @@ from contextlib import suppress
 from itertools import count
 
 from ...backend.adapter.base import Backend
+from ...backend.adapter.connect import address_of
+from ...backend.commands.daemon import ShowDaemon
 from ...backend.commands.sessions import ShowSession
 from ...backend.commands.watch import FollowEvents, ShowState
 from ...backend.errors import ForedeckError
@@ -96,10 +98,17 @@ class Feed:
     async def _reconnect(self, error: ForedeckError) -> None:
         for attempt in count():
             await asyncio.sleep(_RETRY_SECONDS[min(attempt, len(_RETRY_SECONDS) - 1)])
-            while error.details.get("stopped") and not self._backend.is_reachable():
+            while error.details.get("stopped") and await self._is_stopped():
                 await asyncio.sleep(_LOOK_SECONDS)
             with suppress(ForedeckError):
                 snapshot = await self._backend.call(ShowState())
                 if snapshot.seq < self.overview.seq:  # The store has been replaced, so our place in it means nothing.
                     self.overview, self.transcripts = Overview(snapshot), {}
                 return
+
+    async def _is_stopped(self) -> bool:
+        if not address_of(self._backend):
+            return not self._backend.is_reachable()
+        with suppress(ForedeckError):
+            return not (await self._backend.call(ShowDaemon())).running
+        return True

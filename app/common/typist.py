@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from ...backend.adapter.base import Backend
+from ...backend.adapter.connect import address_of
 from ...backend.commands.terminals import ResizeTerminal, SendInput
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.terminals import LARGEST, Input
@@ -16,7 +17,7 @@ class Typist:
         self._on_failure = on_failure
         self._inputs: list[Input] = []
         self._size: tuple[int, int] | None = None
-        self._sending: asyncio.Task[None] | None = None
+        self._sending: set[asyncio.Task[None]] = set()
 
     def send(self, given: Input) -> None:
         self._inputs.append(given)
@@ -28,11 +29,13 @@ class Typist:
 
     async def finish(self) -> None:
         if self._sending:
-            await asyncio.wait([self._sending])
+            await asyncio.wait(self._sending)
 
     def _start(self) -> None:
-        if not self._sending or self._sending.done():
-            self._sending = asyncio.create_task(self._send_all())
+        """A link keeps its calls in order, so there no key waits for the reply to the one before."""
+        self._sending = {task for task in self._sending if not task.done()}
+        if not self._sending or address_of(self._backend):
+            self._sending.add(asyncio.create_task(self._send_all()))
 
     async def _send_all(self) -> None:
         """Whatever is done while one call is under way goes in the next."""

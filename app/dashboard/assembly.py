@@ -6,7 +6,6 @@ from functools import partial
 
 from textual.message import Message
 
-from ...backend.adapter.connect import connect
 from ...backend.commands.sessions import ShowSession
 from ...backend.commands.watch import ShowState
 from ...backend.errors import ForedeckError
@@ -141,8 +140,7 @@ class Assembly:
 async def serve(window: Window) -> None:
     """Runs until the window closes."""
     opening = window.opening
-    backend = connect(opening.via, ensure_daemon=opening.ensure_daemon, folders=opening.folders, caller=window.caller)
-    async with backend:
+    async with opening.connect(window.caller) as backend:
         desk = Desk(window, backend, Overview(await backend.call(ShowState())))
         if opening.session and not opening.agent:
             desk.show_new((await desk.call(ShowSession(session=opening.session, limit=0))).session)

@@ -18,7 +18,7 @@ _PATIENCE_SECONDS = 1
 
 
 async def leave(desk: Desk) -> None:
-    window = desk.window
+    window, program = desk.window, desk.window.opening.program
     live = [session for session in desk.sessions.values() if session.running or is_in_turn(session)]
     terminals = await _running_terminals(desk)
     if window.opening.via == "local":
@@ -34,10 +34,10 @@ async def leave(desk: Desk) -> None:
         more = f"\n   and {len(live) - _NAMED} more" * (len(live) > _NAMED)
         window.farewell += (
             f"{plural(len(live), 'session')} still running:\n{table((), rows).plain}{more}\n"
-            "`foredeck` comes back here, and `foredeck daemon stop` ends every agent.\n"
+            f"`{program}` comes back here, and `{program} daemon stop` ends every agent.\n"
         )
     if terminals and window.opening.via != "local":
-        window.farewell += f"Still running: {terminals}. `foredeck terminal attach` goes back to one.\n"
+        window.farewell += f"Still running: {terminals}. `{program} terminal attach` goes back to one.\n"
     window.exit()
 
 

@@ -13,7 +13,7 @@ from ..launcher.opening import Opening
 
 def open_dashboard(opening: Opening) -> int:
     caller = Caller.here()
-    if opening.via is None or (opening.via == "daemon" and opening.ensure_daemon):
+    if opening.starts_daemon:
         threading.Thread(target=_start_daemon, args=(opening, caller), daemon=True).start()
     gc.disable()  # Imports make no garbage, and looking for some takes a tenth of the start. Loading turns it on again.
     os.environ.setdefault("TEXTUAL_FPS", "240")  # A key's echo waits for the next frame. Idle frames cost nothing.

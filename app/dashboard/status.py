@@ -35,6 +35,7 @@ class Status:
         ]
         spent = " + ".join(money(cost, currency) for currency, cost in desk.feed.overview.spent_today.items() if cost)
         facts = counts + [Fact(spent, "today", "quiet")] * bool(spent)
+        facts[:0] = [Fact(host, "", "bad" if desk.lost else "accent")] if (host := desk.window.opening.host) else []
         frame.top_bar.show(tabs, names.index(desk.tabs.name), facts)
         if desk.lost and desk.lost.details.get("stopped"):
             frame.alarm.show("✗ The daemon has been stopped. Nothing is lost.", "bad", hint("remedy", "start it"))

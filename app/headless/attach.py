@@ -12,8 +12,9 @@ from rich.console import Console
 from rich.text import Text
 
 from ...backend.adapter.base import Backend
+from ...backend.adapter.connect import address_of
 from ...backend.commands.terminals import CreateTerminal, ListTerminals, ReadTerminal, WatchTerminals
-from ...backend.errors import ForedeckError
+from ...backend.errors import Code, ForedeckError
 from ...backend.model.events import Event, ScreenChanged, TerminalsChanged
 from ...backend.model.safe_text import one_line
 from ...backend.model.terminals import INPUT_MODES, Line, Screen, Terminal, Typed
@@ -56,6 +57,7 @@ class Attachment:
         self._lines: dict[int, Line] = {}
         self._screen: Screen | None = None
         self._modes: list[int] = []
+        self._is_cut_off = False
         self._over = asyncio.Future[None]()
 
     async def run(self) -> Terminal:
@@ -78,8 +80,15 @@ class Attachment:
             self._over.set_result(None)
 
     def _fail(self, error: ForedeckError) -> None:
-        if not self._over.done():
+        if error.code == Code.HOST_UNREACHABLE:  # The watcher comes back by itself.
+            self._show_drop(True)
+        elif not self._over.done():
             self._over.set_exception(error)
+
+    def _show_drop(self, is_cut_off: bool) -> None:
+        if is_cut_off != self._is_cut_off:
+            self._is_cut_off = is_cut_off
+            self._draw_all()
 
     def _read_keys(self) -> None:
         data = b""
@@ -96,6 +105,7 @@ class Attachment:
         self._draw_all()
 
     async def _hear(self, batch: list[Event]) -> None:
+        self._show_drop(False)
         for event in batch:
             if isinstance(event, ScreenChanged):
                 before, self._screen = self._screen, event.screen
@@ -109,7 +119,9 @@ class Attachment:
 
     def _draw_all(self) -> None:
         height, rows = room()[0], self._screen.rows if self._screen else 0
-        about = one_line(f" ctrl+] detaches · terminal {self._terminal.id} · {self._terminal.label}")
+        where = f" on {address.host}" if (address := address_of(self._backend)) else ""
+        state = "reconnecting; keys are not sent" if self._is_cut_off else self._terminal.label
+        about = one_line(f" ctrl+] detaches · terminal {self._terminal.id}{where} · {state}")
         shown = {y: self._lines.get(y, ()) if y < rows else () for y in range(height)}
         self._draw(shown, self._row(height, ((about, "dim"),)))
 

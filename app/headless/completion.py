@@ -1,22 +1,50 @@
 """Completes a command line for bash, zsh or fish."""
 
+import asyncio
+import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from ...backend.adapter.base import Backend
-from ...backend.commands.base import Parameter, parameters
+from ...backend.adapter.connect import connect
+from ...backend.caller import Caller
+from ...backend.commands.base import AnyCommand, Parameter, parameters
 from ...backend.commands.discovery import CompleteOffline, ShowCapabilities, ShowHelp
 from ...backend.commands.global_flags import GlobalFlags
 from ...backend.commands.table import LISTED, children
 from ...backend.commands.watch import Complete
 from ...backend.errors import ForedeckError
+from ...backend.folders import Folders
+from ...backend.model.events import OnEvents
 from ...backend.model.safe_text import one_line
+from ...backend.remote.link import Address, Link
 from ..common.parsing import PATHS, next_parameter, offered_to
 from ..launcher.argv import Glance, glance, split_line
 
 _MOST_VALUES = 200
 _LONGEST_HELP = 70
+_REMOTE_SECONDS = 5
+_OF_THIS_MACHINE = {("file upload", "source"), ("file download", "target"), ("session export", "output")}
+
+
+class _Abroad(Backend):
+    """Reaches the other machine only if a word needs it. Its values are then quoted here, as any others are."""
+
+    def __init__(self, address: Address) -> None:
+        super().__init__(Folders.find(os.environ), Caller.here())
+        self._address = address
+
+    async def _at_store(self, command: AnyCommand, on_events: OnEvents | None) -> Any:
+        link = Link(self._address, asks=False)
+        asyncio.get_running_loop().call_later(_REMOTE_SECONDS, link.cut)
+        async with connect(link=await asyncio.to_thread(link.greet, mode="channels")) as backend:
+            return await backend.call(command)
+
+
+async def complete_on(address: Address, argv: Sequence[str]) -> str:
+    return await complete(argv, _Abroad(address), live=True)
 
 
 async def complete(argv: Sequence[str], backend: Backend, *, live: bool) -> str:
@@ -63,7 +91,8 @@ async def _candidates(seen: Glance, word: str, backend: Backend, live: bool) -> 
 async def _values(parameter: Parameter, seen: Glance, word: str, backend: Backend, live: bool) -> dict[str, str] | None:
     if not (source := parameter.marker.complete):
         return dict.fromkeys(parameter.choices, "")
-    if source in ("path", "file"):
+    is_abroad = isinstance(backend, _Abroad) and (seen.path, parameter.name) not in _OF_THIS_MACHINE
+    if source in ("path", "file") and not is_abroad:
         return None
     session, agent = seen.flags.get("session") or None, seen.flags.get("agent") or None
     asked = Complete(source=source, text=word, session=session, agent=agent, limit=_MOST_VALUES)

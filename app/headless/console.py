@@ -18,6 +18,16 @@ class Console(ABC):
         self.is_closed = False
         """Whether the reader of the output has gone."""
         self.interrupted = asyncio.Event()
+        self.takes_bookmarks = False
+        """Whether the caller is beyond a link, which can drop."""
+        self.bookmark: str | None = None
+        """The one with which it has come back."""
+
+    def hold(self) -> None:  # noqa: B027
+        """What is printed from now on reaches the caller together with the next bookmark, or not at all."""
+
+    async def release(self, bookmark: str | None) -> None:  # noqa: B027
+        pass
 
     @abstractmethod
     async def out(self, text: str) -> None: ...

@@ -14,6 +14,7 @@ from ...backend.errors import Code, ForedeckError
 from ...backend.model.base import Model
 from ...backend.tasks import happens
 from ..common.login import finished_login
+from .bookmarks import resumed, stream_marking
 from .console import Console
 from .invocation import Invocation
 from .printer import Printer
@@ -28,11 +29,20 @@ async def execute(argv: Sequence[str], console: Console, backend: Backend, reque
     invocation = Invocation(argv)
     printer = Printer(invocation, console)
 
+    async def perform(command: AnyCommand) -> Model:
+        if not command.spec.streams:
+            return await backend.call(command)
+        if console.takes_bookmarks:
+            return await stream_marking(backend, command, printer, console)
+        return await backend.stream(command, printer.events)
+
     async def work() -> tuple[AnyCommand, Model]:
-        command = request or await invocation.request(console)
+        command = (
+            resumed(console.bookmark, printer) if console.bookmark else request or await invocation.request(console)
+        )
         printer.selectors = await resolve(command, backend)
         with nullcontext() if invocation.follows else printer.progress.shown():
-            result = await (backend.stream(command, printer.events) if command.spec.streams else backend.call(command))
+            result = await perform(command)
         if isinstance(result, Login) and result.terminal and console.stdin_tty and console.stderr_tty:
             await printer.progress.make_way()
             result = finished_login(result, await console.run_on_terminal(result.terminal.argv, result.terminal.env))

@@ -7,22 +7,28 @@ import signal
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
+from typing import TYPE_CHECKING, cast
 
 from ...backend.adapter.connect import connect
 from ...backend.commands.base import Done, build
 from ...backend.commands.daemon import ListenOnTcp, RunDaemon
-from ...backend.commands.front_ends import Demo, OpenRepl, PrepareDemo
+from ...backend.commands.forwards import CreateForward
+from ...backend.commands.front_ends import Demo, DemoWorkspace, OpenRepl, PrepareDemo
 from ...backend.commands.terminals import AttachTerminal
 from ...backend.commands.turns import Run
 from ...backend.daemon import start
 from ...backend.errors import Code, ForedeckError
 from ...backend.folders import Folders, open_private
+from ...backend.remote.link import Address, Link
 from ..launcher import terminal
 from ..launcher.opening import Opening
 from .console import Console
 from .execute import execute
 from .invocation import Invocation
 from .printer import Printer, render
+
+if TYPE_CHECKING:
+    from ...backend.adapter.ssh import SshBackend
 
 
 class OwnConsole(Console):
@@ -64,7 +70,7 @@ class _IntoLog(logging.Handler):
             print(self.format(record), file=log)
 
 
-def run_here(argv: list[str]) -> int:
+def run_here(argv: list[str], link: Link | None = None) -> int:
     invocation = Invocation(argv)
     invocation.check_path()
     on_terminal = os.isatty(0) and os.isatty(1)
@@ -78,9 +84,8 @@ def run_here(argv: list[str]) -> int:
         terminal.write(1, page.encode())
         return 0
     flags, fields = invocation.parse()
-    folders = Folders.find(os.environ, invocation.seen.flags)
-    opening = Opening(folders, flags.agent, flags.workspace, flags.session, None, flags.via, flags.ensure_daemon)
-    command = invocation.command
+    opening = Opening.of(invocation.seen.flags, link)._replace(via=flags.via, ensure_daemon=flags.ensure_daemon)
+    command, folders = invocation.command, opening.folders
     if command is RunDaemon:
         _become_daemon(argv, build(RunDaemon, fields), folders)
     logging.getLogger().addHandler(logging.NullHandler())
@@ -98,8 +103,7 @@ def run_here(argv: list[str]) -> int:
         takeover = import_module(f".foreground.{command.feature()}", __package__)
         return takeover.main(build(command, fields), opening, argv)
     if command is Demo:
-        demo = asyncio.run(connect(folders=folders).call(PrepareDemo()))
-        os.chdir(demo.workspace)
+        demo, opening = _prepare_demo(opening)
         if not on_terminal or invocation.format != "text":
             terminal.write(2, f"A scripted agent works in {demo.workspace}, with everything approved.\n".encode())
             return asyncio.run(_execute(argv, opening, Run(text=demo.prompt, agent=demo.agent, approve="all")))
@@ -113,10 +117,33 @@ def run_here(argv: list[str]) -> int:
     return open_dashboard(opening)
 
 
+def _prepare_demo(opening: Opening) -> tuple[DemoWorkspace, Opening]:
+    """The front end then opens as if started in the demo's workspace."""
+
+    async def prepare() -> DemoWorkspace:
+        async with opening.connect() as backend:
+            return await backend.call(PrepareDemo())
+
+    demo = asyncio.run(prepare())
+    if not opening.link:
+        os.chdir(demo.workspace)
+        return demo, opening
+    address = opening.link.address
+    link = Link(address._replace(flags={**address.flags, "cwd": demo.workspace})).greet(mode="channels")
+    return demo, opening._replace(link=link)
+
+
 def complete_here(argv: list[str], folders: Folders) -> int:
     from .completion import complete
 
     terminal.write(1, asyncio.run(complete(argv, connect("daemon", folders=folders), live=False)).encode())
+    return 0
+
+
+def complete_abroad(argv: list[str], address: Address) -> int:
+    from .completion import complete_on
+
+    terminal.write(1, asyncio.run(complete_on(address, argv)).encode())
     return 0
 
 
@@ -140,11 +167,11 @@ async def _attach(request: AttachTerminal, opening: Opening) -> Done:
     assert task
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)  # The modes must be put back.
     try:
-        async with connect(opening.via, ensure_daemon=opening.ensure_daemon, folders=opening.folders) as backend:
+        async with opening.connect() as backend:
             left = await Attachment(backend, await chosen(backend, request.terminal, opening.session)).run()
     except asyncio.CancelledError:
         raise ForedeckError(Code.CANCELLED, "Interrupted.") from None
-    return Done(message=parting(left, "foredeck terminal attach"))
+    return Done(message=parting(left, f"{opening.program} terminal attach"))
 
 
 async def _execute(argv: list[str], opening: Opening, request: Run | None = None) -> int:
@@ -152,5 +179,15 @@ async def _execute(argv: list[str], opening: Opening, request: Run | None = None
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):  # Agents of our own must not outlive us.
         if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             asyncio.get_running_loop().add_signal_handler(number, console.interrupted.set)
-    async with connect(opening.via, ensure_daemon=opening.ensure_daemon, folders=opening.folders) as backend:
-        return await execute(argv, console, backend, request)
+    async with opening.connect() as backend:
+        status = await execute(argv, console, backend, request)
+        if opening.link and not status and Invocation(argv).command is CreateForward:
+            await _hold_forward(cast("SshBackend", backend), console)
+        return status
+
+
+async def _hold_forward(backend: "SshBackend", console: Console) -> None:
+    if console.stderr_tty:
+        await console.err(f"That port is on {backend.address.host}. The forward lasts until Ctrl+C.\n")
+    ends = [asyncio.create_task(end) for end in (console.interrupted.wait(), backend.forwards.wait_until_none())]
+    await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)

@@ -22,19 +22,43 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 
+class OwnTurn(Model):
+    session_id: str
+    turn: int
+
+
+class PrinterPlace(Model):
+    """How far an answer has been printed."""
+
+    own_turn: OwnTurn | None
+    answer_block: int | None
+    answer_end: str
+
+
 class Printer:
     """Rich is imported only for what a person reads, so that `--json` never pays for it."""
 
     def __init__(self, invocation: Invocation, console: Console) -> None:
-        self.own_turn: events.TurnQueued | None = None
+        self.own_turn: OwnTurn | None = None
         self.selectors: dict[str, str] = {}
         self.has_turn = asyncio.Event()
         self.progress = Progress(console)
         self._invocation = invocation
         self._console = console
+        self._program = f"foredeck --host {host}" if (host := invocation.seen.flags.get("host")) else "foredeck"
+        """Without the host, a command that is suggested would answer this machine's proposal of the same number."""
         self._answer_block: int | None = None
         self._answer_end = ""
         self._announced: set[int] = set()
+
+    @property
+    def place(self) -> PrinterPlace:
+        return PrinterPlace(own_turn=self.own_turn, answer_block=self._answer_block, answer_end=self._answer_end)
+
+    def go_to(self, place: PrinterPlace) -> None:
+        self.own_turn, self._answer_block, self._answer_end = place.own_turn, place.answer_block, place.answer_end
+        if self.own_turn:
+            self.has_turn.set()
 
     async def events(self, batch: list[Event]) -> None:
         invocation, following = self._invocation, self._invocation.follows
@@ -67,6 +91,8 @@ class Printer:
     async def failure(self, error: ForedeckError) -> int:
         error = in_domain(self._invocation.path, error)
         message, suggestion = error.message, error.details.get("suggested_command")
+        if isinstance(suggestion, str) and suggestion.startswith("foredeck "):
+            suggestion = error.details["suggested_command"] = suggestion.replace("foredeck", self._program, 1)
         if self._invocation.format != "text":
             await self._envelope(envelope.failure(error))
         elif suggestion and suggestion not in message:
@@ -90,7 +116,7 @@ class Printer:
         self.progress.notice(event)
         match event:
             case events.TurnQueued() if self._invocation.takes_turn and not self.own_turn:
-                self.own_turn = event
+                self.own_turn = OwnTurn(session_id=event.session_id, turn=event.turn)
                 self.has_turn.set()
             case events.TextAdded(type="message") if is_text and self.own_turn and event.turn == self.own_turn.turn:
                 is_new = self._answer_block not in (None, event.block) and not event.continues
@@ -101,7 +127,8 @@ class Printer:
                 from ...widgets.drawing.layout import lines
                 from ...widgets.drawing.plain import how_to_answer, proposal_text
 
-                await self._aside(lines([proposal_text(event.proposal), how_to_answer(event.proposal)]))
+                how = how_to_answer(event.proposal, f"{self._program} proposal ")
+                await self._aside(lines([proposal_text(event.proposal), how]))
             case events.Notice(level="warning"):
                 from ...widgets.drawing.layout import lines
 

@@ -3,12 +3,14 @@
 import asyncio
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ...backend.adapter.base import Backend
 from ...backend.commands import envelope
 from ...backend.daemon.http import Exchange
 from ...backend.errors import Code, ForedeckError
+from ...backend.remote.login import Logins
 from ..launcher import frames
 from ..launcher.argv import COMPLETE
 from .completion import complete
@@ -21,6 +23,17 @@ class _RelayedConsole(Console):
         super().__init__(env, **terminal)
         self.answers = asyncio.Queue[bytes]()
         self._exchange = exchange
+        self._held: list[bytes] | None = None
+
+    def hold(self) -> None:
+        self._held = self._held or []
+
+    async def release(self, bookmark: str | None, kind: bytes = frames.GROUP) -> None:
+        if bookmark:
+            await self.send(frames.BOOKMARK, bookmark)
+        held, self._held = self._held, None
+        if held:
+            await self._exchange.write(frames.frame(kind, b"".join(held)))
 
     async def out(self, text: str) -> None:
         await self.send(frames.STDOUT, text)
@@ -37,24 +50,34 @@ class _RelayedConsole(Console):
         return int(await self.answers.get())
 
     async def send(self, kind: bytes, text: str) -> None:
-        await self._exchange.write(frames.frame(kind, text.encode(errors="replace")))
+        frame = frames.frame(kind, text.encode(errors="replace"))
+        if self._held is None:
+            await self._exchange.write(frame)
+        else:
+            self._held.append(frame)
 
 
 class Relays:
     def __init__(self) -> None:
         self._consoles: dict[str, _RelayedConsole] = {}
+        self._logins = Logins()
 
     async def call(self, exchange: Exchange, body: dict[str, Any], backend: Backend) -> None:
         if not body.keys() >= {"id", "argv", "terminal"}:
             await exchange.conclude(envelope.failure(ForedeckError(Code.VALIDATION, "POST to /v1/ instead.")))
             return
-        console = self._consoles[body["id"]] = _RelayedConsole(exchange, backend.caller.env, body["terminal"])
+        console = _RelayedConsole(exchange, body.get("display", backend.caller.env), body["terminal"])
+        self._consoles[body["id"]] = console
         try:
+            if body.get("linked"):
+                console.takes_bookmarks, console.bookmark = True, body.get("bookmark")
+                backend.caller = replace(backend.caller, env=await self._logins.added_to(backend.caller.env))
             if body["argv"][:1] == [COMPLETE]:
                 await console.out(await complete(body["argv"], backend, live=True))
                 await console.send(frames.EXIT, "0")
             else:
                 await console.send(frames.EXIT, str(await execute(body["argv"], console, backend)))
+                await console.release(None, frames.LAST_GROUP)
         finally:
             del self._consoles[body["id"]]
 

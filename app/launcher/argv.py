@@ -50,6 +50,18 @@ def glance(argv: Sequence[str], paths: Container[str]) -> Glance:
     return Glance(path, rest, flags, stray)
 
 
+def without_flag(argv: Sequence[str], name: str) -> list[str]:
+    """For a flag that takes a value. Another flag's value, or a word after `--`, may look the same and stays."""
+    kept: list[str] = []
+    words = iter(argv)
+    for word in words:
+        taken = [word, *words] if word == "--" else [word]
+        if word.startswith("-") and _LETTERS.get(word, word.removeprefix("--")) in VALUE_FLAGS:
+            taken += [following] if (following := next(words, None)) is not None else []
+        kept += taken * (word.partition("=")[0] != f"--{name}")
+    return kept
+
+
 def split_line(line: str) -> tuple[list[str], str]:
     """The words after the program in a line that is being typed, the last of them unfinished; and any open quote."""
     import shlex

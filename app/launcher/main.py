@@ -2,16 +2,29 @@
 
 import os
 import sys
+from typing import TYPE_CHECKING
 
 from ...backend.build import VERSION
-from ...backend.config import selectors
 from ...backend.errors import Code, ForedeckError
 from ...backend.folders import Folders
+from ...backend.remote.wire import BRIDGE, HOST
 from . import terminal
 from .argv import COMPLETE, Glance, glance, split_line
+from .entering import enter
 from .routes import PATHS
 
-_DASHBOARD_FLAGS = {"agent", "workspace", "session", "vault", *(f"{name}-dir" for name in Folders._fields)}
+if TYPE_CHECKING:
+    from ...backend.remote.link import Link
+
+_DASHBOARD_FLAGS = {
+    "host",
+    "cwd",
+    "agent",
+    "workspace",
+    "session",
+    "vault",
+    *(f"{name}-dir" for name in Folders._fields),
+}
 
 
 def main() -> int:
@@ -20,7 +33,13 @@ def main() -> int:
         try:
             if argv[:1] == [COMPLETE] and len(argv) > 2:
                 return _complete(argv)
-            _enter(seen := glance(argv, PATHS))
+            if argv == [BRIDGE]:
+                from ..bridge.main import serve
+
+                return serve()
+            if host := _host(seen := glance(argv, PATHS)):
+                return _dispatch_abroad(host, argv, seen)
+            enter(seen.path, seen.flags)
             return _dispatch(argv, seen)
         except KeyboardInterrupt:
             failure = ForedeckError(Code.CANCELLED, "Interrupted.")
@@ -35,24 +54,6 @@ def main() -> int:
         return terminal.BROKEN_PIPE
     except (KeyboardInterrupt, OSError):  # Not even the failure could be printed.
         return 1
-
-
-def _enter(seen: Glance) -> None:
-    """--cwd, --selector and --vault change where and how this process runs, and so hold for every front end."""
-    if seen.path == "context use":  # It saves them instead.
-        return
-    given = [os.environ.get(selectors.VARIABLE), seen.flags.get("selector")]
-    if folder := seen.flags.get("cwd"):
-        try:
-            os.chdir(os.path.expanduser(folder))
-        except OSError as error:
-            raise ForedeckError(Code.VALIDATION, f"--cwd {folder}: {error.strerror}.", field="cwd") from None
-        os.environ["PWD"] = os.getcwd()
-        given.append("cwd=")
-    if vault := seen.flags.get("vault"):
-        os.environ["VAULT_PATH"] = vault
-    if any(given):
-        os.environ[selectors.VARIABLE] = "\n".join(filter(None, given))
 
 
 def _dispatch(argv: list[str], seen: Glance) -> int:
@@ -73,12 +74,39 @@ def _dispatch(argv: list[str], seen: Glance) -> int:
         from .relay import relay
 
         return relay(argv, Folders.find(os.environ, flags), start_it="via" not in flags or "ensure-daemon" in flags)
+    return _run_here(argv, seen)
+
+
+def _host(seen: Glance) -> str:
+    """What we start inherits it. An empty --host is this machine, whatever the variable says."""
+    if host := seen.flags.get("host", os.environ.get(HOST, "")):
+        os.environ[HOST] = host
+    elif seen.rest[-1:] == ["--host"]:  # As after `--host $UNSET`: the command must not run here instead.
+        raise ForedeckError(Code.VALIDATION, "--host needs a value.", field="host")
+    else:
+        os.environ.pop(HOST, None)
+    return host
+
+
+def _dispatch_abroad(host: str, argv: list[str], seen: Glance) -> int:
+    from .abroad import routing
+
+    if routing.needs_no_host(seen):
+        return _dispatch(argv, seen)
+    address = routing.address_of(host, seen)
+    if not routing.runs_on_both(seen):
+        return routing.run_there(address, argv, seen)
+    with routing.open_channels(address, seen) as link:
+        return _run_here(argv, seen, link)
+
+
+def _run_here(argv: list[str], seen: Glance, link: "Link | None" = None) -> int:
+    flags = seen.flags
     is_plain = seen.stray is None and flags.keys() <= _DASHBOARD_FLAGS and all(flags.values())
     if seen.path in ("", "dashboard", "repl") and is_plain and os.isatty(0) and os.isatty(1):
         from .opening import Opening  # Without the command table, which would delay the first paint.
 
-        folders = Folders.find(os.environ, flags)
-        opening = Opening(folders, flags.get("agent"), flags.get("workspace"), flags.get("session"))
+        opening = Opening.of(flags, link)
         if seen.path == "repl":
             from ..repl.start import open_repl
 
@@ -88,13 +116,18 @@ def _dispatch(argv: list[str], seen: Glance) -> int:
         return open_dashboard(opening)
     from ..headless.here import run_here
 
-    return run_here(argv)
+    return run_here(argv, link)
 
 
 def _complete(argv: list[str]) -> int:
     from .relay import relay_if_running
 
-    _enter(seen := glance(split_line(argv[2])[0][:-1], PATHS))
+    if host := _host(seen := glance(split_line(argv[2])[0][:-1], PATHS)._replace(rest=[])):
+        from ..headless.here import complete_abroad
+        from .abroad.routing import address_of
+
+        return complete_abroad(argv, address_of(host, seen))
+    enter(seen.path, seen.flags)
     folders = Folders.find(os.environ, seen.flags)
     if (status := relay_if_running(argv, folders)) is not None:
         return status

@@ -7,9 +7,12 @@ import sys
 from collections.abc import Mapping, Sequence
 
 from ...backend.errors import Code, ForedeckError
+from ...backend.remote.wire import write_all
 
 MAX_STDIN = 64 * 1024 * 1024
 BROKEN_PIPE = 141
+
+write = write_all
 
 
 def facts() -> dict[str, int]:
@@ -25,15 +28,6 @@ def _is_foreground() -> bool:
         return os.tcgetpgrp(2) == os.getpgrp()
     except OSError:
         return False
-
-
-def write(fd: int, data: bytes) -> None:
-    view = memoryview(data)
-    while view:
-        try:
-            view = view[os.write(fd, view) :]
-        except BlockingIOError:  # Node leaves the pipes that it shares non-blocking.
-            select.select([], [fd], [])
 
 
 def read_stdin(patience: float | None = None) -> bytes:

@@ -34,7 +34,7 @@ class Interactive:
         self._prompt = prompt
         self._backend = backend_for(opening)
         self._settings, palette, problem = preferences(opening)
-        self._window = Window(prompt, self._backend)
+        self._window = Window(prompt, self._backend, opening.host)
         self._window.restyle(self._settings, palette)
         self._painter = Painter(self._window, palette)
         self._seat = Seat(self._backend, self._painter)
@@ -125,7 +125,7 @@ class Interactive:
         if not self._is_open:
             return "starting…"
         if not self._seat.is_connected:
-            return "no daemon"
+            return "not connected" if self._opening.host else "no daemon"
         slow = [job for job in self._jobs.running if time.monotonic() - job.started > _NOTICEABLE_SECONDS]
         stoppable = [job for job in slow if job.task not in (self._sending, self._cancelling)]
         if stoppable:
@@ -187,7 +187,8 @@ class Interactive:
         session, is_busy = self._seat.session, self._is_busy()
         await self._seat.leave()
         if session:
-            self._painter.say("\n" + farewell(session, is_busy=is_busy, is_local=self._opening.via == "local"))
+            is_local, program = self._opening.via == "local", self._opening.program
+            self._painter.say("\n" + farewell(session, is_busy=is_busy, is_local=is_local, program=program))
             await self._painter.paint()
 
     def _tell(self, notices: Notices, batch: list[Event]) -> None:

@@ -5,11 +5,13 @@ import os
 from contextlib import suppress
 
 from ...backend.adapter.base import Backend
+from ...backend.adapter.connect import address_of
 from ...backend.commands.terminals import CloseTerminal, CreateTerminal, ReadScreen, ReadTerminal
 from ...backend.commands.turns import PromptSession
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.safe_text import output_text
 from ...backend.model.terminals import Terminal, exit_words
+from ...backend.remote.link import SHELL
 from ...widgets.drawing.screen import screen_text
 from ..common.shell_output import output_prompt
 from ..headless.attach import Attachment, chosen, parting, room
@@ -77,7 +79,10 @@ class Shell:
     async def _run_piped(self, command: str) -> int:
         """With no one to type, it gets no terminal, so that no pager waits."""
         folder = self._seat.session.workspace if self._seat.session else self._backend.caller.cwd
-        status, printed = await programs.run_copying([os.environ.get("SHELL") or "/bin/sh", "-c", command], folder)
+        argv = [os.environ.get("SHELL") or "/bin/sh", "-c", command]
+        if address := address_of(self._backend):
+            argv, folder = address.command_line(SHELL, "--", folder, command), "."
+        status, printed = await programs.run_copying(argv, folder)
         self._last = command, exit_words(status), output_text(printed.decode(errors="replace"))
         return status
 

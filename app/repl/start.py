@@ -65,7 +65,7 @@ async def _on_terminal(opening: Opening) -> int:
 
 
 def _load(opening: Opening) -> "type[Interactive]":
-    if opening.via is None or opening.ensure_daemon:
+    if opening.starts_daemon:
         with suppress(ForedeckError, OSError):  # The first call meets the same failure, and reports it.
             ensure(opening.folders, os.environ)  # Its imports then run beside ours.
     from .interactive import Interactive

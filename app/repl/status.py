@@ -35,13 +35,21 @@ def heading(session: Session, earlier: int, palette: Palette, width: int) -> lis
 
 
 def toolbar(
-    session: Session | None, waiting: Sequence[Proposal], doing: str | None, palette: Palette, width: int
+    session: Session | None,
+    waiting: Sequence[Proposal],
+    doing: str | None,
+    palette: Palette,
+    width: int,
+    host: str | None = None,
 ) -> Text:
     """`waiting` is of all sessions, and `doing` is the REPL's own business. What matters least is left out first."""
     quiet, attention = palette.style("quiet"), palette.style("attention")
     mine = [proposal for proposal in waiting if session and proposal.session_id == session.id]
     others = len(waiting) - len(mine)
-    parts: list[tuple[int, str, str]] = [(0, doing or "", palette.style("busy"))]
+    parts: list[tuple[int, str, str]] = [
+        (0, host or "", palette.style("accent")),
+        (0, doing or "", palette.style("busy")),
+    ]
     if session:
         badge = session_badge(session.model_copy(update={"unread": False}))
         is_silent = session.state in _RUNNING and (now() - session.active_at).total_seconds() >= _SILENT_SECONDS
@@ -67,8 +75,8 @@ def toolbar(
     return Text.assemble("  ", gap.join(ranked[place][1] for place in sorted(kept)))
 
 
-def farewell(session: Session, *, is_busy: bool, is_local: bool) -> str:
+def farewell(session: Session, *, is_busy: bool, is_local: bool, program: str = "foredeck") -> str:
     if is_local:
         return "The agent ran in this process (--via local), and ends with it."
     state = "waits for you" if session.state == "needs_you" else "keeps running" if is_busy else "is kept"
-    return f"The session {state}. To come back: foredeck repl --session {handle(session)}"
+    return f"The session {state}. To come back: {program} repl --session {handle(session)}"

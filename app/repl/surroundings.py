@@ -3,7 +3,6 @@
 import os
 
 from ...backend.adapter.base import Backend
-from ...backend.adapter.connect import connect
 from ...backend.caller import Caller
 from ...backend.config.settings import SettingsFile
 from ...backend.errors import Code, ForedeckError
@@ -15,11 +14,11 @@ from ..launcher.opening import Opening
 def backend_for(opening: Opening) -> Backend:
     """With only --workspace, the REPL is as if started there: that is where its default session and its files are."""
     caller = Caller.here()
-    if opening.workspace and not opening.agent:
+    if opening.workspace and not opening.agent and not opening.link:
         if not os.path.isdir(folder := caller.path(opening.workspace)):
             raise ForedeckError(Code.VALIDATION, f"{folder} is not a folder.", field="workspace")
         caller = Caller(folder, caller.env)
-    return connect(opening.via, ensure_daemon=opening.ensure_daemon, folders=opening.folders, caller=caller)
+    return opening.connect(caller)
 
 
 def preferences(opening: Opening) -> tuple[Settings, Palette, ForedeckError | None]:

@@ -30,12 +30,13 @@ _MOST_QUEUED_ROWS = 3
 
 
 class Window:
-    def __init__(self, prompt: Prompt, backend: Backend) -> None:
+    def __init__(self, prompt: Prompt, backend: Backend, host: str | None = None) -> None:
         self.seat: Seat | None = None
         self.doing: Callable[[], str | None] = lambda: None
         self.unsent: Callable[[], list[str]] = list
         self._prompt = prompt
         self._backend = backend
+        self._host = host
         self._console = Console()
         prompt.menu.source, prompt.history.is_secret = self._completions, slash.has_secret
 
@@ -71,7 +72,7 @@ class Window:
         seat, count = self.seat, self._prompt.buffer.document.line_count
         doing = self.doing() or (plural(count, "line") if count > 1 else None)
         waiting = list(seat.feed.overview.proposals.values()) if seat else []
-        line = toolbar(seat and seat.session, waiting, doing, self._palette, self.size()[0])
+        line = toolbar(seat and seat.session, waiting, doing, self._palette, self.size()[0], self._host)
         self._prompt.toolbar = fragments([line], self._console)
 
     async def _completions(self, typed: str) -> list[Completion]:

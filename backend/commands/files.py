@@ -79,7 +79,10 @@ class SearchCode(Command[CodeMatches], InWorkspace):
 
 
 class Upload(Command[Copied], InWorkspace):
-    """Copy a file into the workspace."""
+    """Copy a file into the workspace.
+
+    With --host, SOURCE is on this machine.
+    """
 
     spec = Spec("file upload", ("file upload ~/design.png", "file upload data.csv tests/ --overwrite"), writes=True)
     source: Annotated[str, Argument("The file to copy.", "path")]
@@ -88,9 +91,24 @@ class Upload(Command[Copied], InWorkspace):
 
 
 class Download(Command[Copied], InWorkspace):
-    """Copy a file out of the workspace."""
+    """Copy a file out of the workspace.
+
+    With --host, TARGET is on this machine.
+    """
 
     spec = Spec("file download", ("file download dist/app.zip ~/Downloads --session fix-login",), writes=True)
     path: _File
     target: Annotated[str, Argument("The file or folder to copy it to. By default the current one.", "path")] = "."
     overwrite: OverwriteFlag = False
+
+
+class Located(Model):
+    hex_path: str = Field(description="The bytes of its real path, which need not be UTF-8.")
+
+
+class LocateFile(Command[Located], InWorkspace):
+    """Say where a path of the workspace leads, for a copy from or to another machine."""
+
+    spec = Spec("file locate", ("file locate dist/app.zip",), hidden=True)
+    path: _File
+    name: Annotated[str | None, Flag("The name of a file that is to be copied there.")] = None

@@ -26,7 +26,8 @@ class Forward(Model):
 class CreateForward(Command[Forward]):
     """Listen on a port of 127.0.0.1, and relay each connection to another port on loopback.
 
-    It lasts until it is deleted or the daemon stops.
+    It lasts until it is deleted or the daemon stops. With --host, the local port is on this machine and the remote port
+    on that one, and the forward lasts while this command, or the window that made it, runs.
     """
 
     spec = Spec("port-forward create", ("port-forward create --local-port 8080 --remote-port 3000",), writes=True)

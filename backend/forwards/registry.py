@@ -15,7 +15,7 @@ class Forwards:
         self.changed = Pulse()
 
     async def create(self, local_port: int, remote_port: int) -> Forward:
-        relay = Relay(listener := _listen(local_port), remote_port)
+        relay = Relay(listener := listen(local_port), remote_port)
         if self._leads_to(remote_port, relay.local_port):
             listener.close()
             message = f"Port {relay.local_port} would be forwarded to itself."
@@ -26,8 +26,7 @@ class Forwards:
 
     async def delete(self, port: int) -> Forward:
         if not (relay := self.by_port.pop(port, None)):
-            message, suggestion = f"No forward listens on port {port}.", "foredeck port-forward list"
-            raise ForedeckError(Code.FORWARD_NOT_FOUND, message, field="port", suggested_command=suggestion)
+            raise not_found(port)
         self.changed.notify()
         await relay.close()
         return relay.record
@@ -42,7 +41,7 @@ class Forwards:
         return port == goal
 
 
-def _listen(port: int) -> socket.socket:
+def listen(port: int) -> socket.socket:
     try:
         return socket.create_server(("127.0.0.1", port))
     except OSError as error:
@@ -50,3 +49,8 @@ def _listen(port: int) -> socket.socket:
             message = f"Port {port} is in use. With --local-port 0, any free one is taken."
             raise ForedeckError(Code.PORT_IN_USE, message, field="local_port") from None
         raise
+
+
+def not_found(port: int) -> ForedeckError:
+    message, suggestion = f"No forward listens on port {port}.", "foredeck port-forward list"
+    return ForedeckError(Code.FORWARD_NOT_FOUND, message, field="port", suggested_command=suggestion)

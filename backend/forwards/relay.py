@@ -3,8 +3,11 @@
 import asyncio
 import socket
 from asyncio import StreamReader, StreamWriter
+from collections import Counter
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from struct import pack
+from typing import Protocol
 
 from ..commands.forwards import Forward
 from ..model.base import now
@@ -14,13 +17,85 @@ _LOOPBACKS = ("127.0.0.1", "::1")
 _CHUNK = 256 * 1024
 
 
+class End(Protocol):
+    """One side of a connection that is relayed."""
+
+    async def read(self) -> bytes: ...
+    async def write(self, data: bytes) -> None: ...
+    async def write_eof(self) -> None: ...
+    async def close(self) -> None: ...
+    def reset(self) -> None: ...
+
+
+Reach = Callable[[int], Awaitable[End]]
+"""Connects to a port, or raises an OSError."""
+
+
+class _SocketEnd:
+    def __init__(self, reader: StreamReader, writer: StreamWriter) -> None:
+        self._reader = reader
+        self._writer = writer
+
+    async def read(self) -> bytes:
+        return await self._reader.read(_CHUNK)
+
+    async def write(self, data: bytes) -> None:
+        self._writer.write(data)
+        await self._writer.drain()
+
+    async def write_eof(self) -> None:
+        self._writer.write_eof()
+
+    async def close(self) -> None:
+        self._writer.close()
+        await self._writer.wait_closed()
+
+    def reset(self) -> None:
+        """A plain close would pass a stream that was cut short for a whole one."""
+        with suppress(OSError):
+            self._writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, pack("ii", 1, 0))
+        self._writer.transport.abort()
+
+
+async def reach(port: int) -> End:
+    for host in _LOOPBACKS:
+        with suppress(OSError):
+            return _SocketEnd(*await asyncio.open_connection(host, port, limit=_CHUNK))
+    raise ConnectionRefusedError
+
+
+async def join(near: End, far: End, counts: Counter[str]) -> None:
+    """Nothing is read while the other side is behind. The end of one direction leaves the other open."""
+
+    async def copy(source: End, target: End, count: str) -> None:
+        while data := await source.read():
+            counts[count] += len(data)
+            await target.write(data)
+        await target.write_eof()
+
+    ends = [near, far]
+    try:
+        async with asyncio.TaskGroup() as directions:
+            directions.create_task(copy(near, far, "bytes_sent"))
+            directions.create_task(copy(far, near, "bytes_received"))
+        while ends:
+            await ends[-1].close()
+            ends.pop()
+    except* OSError:
+        pass
+    finally:
+        for broken in ends:
+            broken.reset()
+
+
 class Relay:
-    def __init__(self, listener: socket.socket, remote_port: int) -> None:
+    def __init__(self, listener: socket.socket, remote_port: int, reach: Reach = reach) -> None:
         self.local_port: int = listener.getsockname()[1]
         self.remote_port = remote_port
         self._listener = listener
         self._created_at = now()
-        self._counts: dict[str, int] = dict.fromkeys(("connections", "failed", "bytes_sent", "bytes_received"), 0)
+        self._reach = reach
+        self._counts = Counter(connections=0, failed=0, bytes_sent=0, bytes_received=0)
         self._open: set[asyncio.Task[None]] = set()
         self._server: asyncio.Server | None = None
 
@@ -46,45 +121,17 @@ class Relay:
 
     def _accept(self, reader: StreamReader, writer: StreamWriter) -> None:
         self._counts["connections"] += 1
-        self._open.add(task := asyncio.create_task(self._relay(reader, writer)))
+        self._open.add(task := asyncio.create_task(self._relay(_SocketEnd(reader, writer))))
         task.add_done_callback(self._open.discard)
 
-    async def _relay(self, reader: StreamReader, writer: StreamWriter) -> None:
-        writers = [writer]
+    async def _relay(self, near: End) -> None:
+        far = None
         try:
-            remote_reader, remote_writer = await self._connect()
-            writers.append(remote_writer)
-            async with asyncio.TaskGroup() as directions:
-                directions.create_task(self._copy(reader, remote_writer, "bytes_sent"))
-                directions.create_task(self._copy(remote_reader, writer, "bytes_received"))
-            while writers:
-                writers[-1].close()
-                await writers[-1].wait_closed()
-                writers.pop()
-        except* OSError:
-            pass
+            far = await self._reach(self.remote_port)
+        except OSError:
+            self._counts["failed"] += 1
         finally:
-            for broken in writers:
-                _reset(broken)
-
-    async def _connect(self) -> tuple[StreamReader, StreamWriter]:
-        for host in _LOOPBACKS:
-            with suppress(OSError):
-                return await asyncio.open_connection(host, self.remote_port, limit=_CHUNK)
-        self._counts["failed"] += 1
-        raise ConnectionRefusedError
-
-    async def _copy(self, reader: StreamReader, writer: StreamWriter, count: str) -> None:
-        """Nothing is read while the other side is behind. The end of one direction leaves the other open."""
-        while data := await reader.read(_CHUNK):
-            self._counts[count] += len(data)
-            writer.write(data)
-            await writer.drain()
-        writer.write_eof()
-
-
-def _reset(writer: StreamWriter) -> None:
-    """A plain close would pass a stream that was cut short for a whole one."""
-    with suppress(OSError):
-        writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, pack("ii", 1, 0))
-    writer.transport.abort()
+            if not far:
+                near.reset()
+        if far:
+            await join(near, far, self._counts)

@@ -2,7 +2,18 @@ import asyncio
 import os
 from fnmatch import fnmatchcase
 
-from ..commands.files import Browse, Download, InWorkspace, ListCode, MakeFolder, ReadCode, SearchCode, Upload
+from ..commands.files import (
+    Browse,
+    Download,
+    InWorkspace,
+    ListCode,
+    Located,
+    LocateFile,
+    MakeFolder,
+    ReadCode,
+    SearchCode,
+    Upload,
+)
 from ..errors import Code, ForedeckError
 from ..model.base import Page
 from ..model.files import CodeMatches, Copied, Entry, FileText
@@ -69,15 +80,21 @@ async def search(request: SearchCode, call: Call) -> CodeMatches:
 async def upload(request: Upload, call: Call) -> Copied:
     workspace = _workspace(request, call)
     require(source := callers_file(call.caller, request.source, "source"), folder=False, field="source")
-    target = _named_in(request.path, confined(workspace, request.path), request.source)
-    return await _copy(source, confined(workspace, target), overwrite=request.overwrite)
+    return await _copy(source, _place_for(request.source, request.path, workspace), overwrite=request.overwrite)
 
 
 @at_store.of(Download)
 async def download(request: Download, call: Call) -> Copied:
     require(source := confined(_workspace(request, call), request.path), folder=False)
-    target = _named_in(request.target, callers_file(call.caller, request.target, "target"), request.path)
+    target = transfer.named_in(request.target, callers_file(call.caller, request.target, "target"), request.path)
     return await _copy(source, target, overwrite=request.overwrite)
+
+
+@at_store.of(LocateFile)
+async def locate(request: LocateFile, call: Call) -> Located:
+    workspace, typed = _workspace(request, call), request.path
+    path = confined(workspace, typed) if request.name is None else _place_for(request.name, typed, workspace)
+    return Located(hex_path=os.fsencode(path).hex())
 
 
 def _workspace(request: InWorkspace, call: Call) -> str:
@@ -86,9 +103,8 @@ def _workspace(request: InWorkspace, call: Call) -> str:
     return call.workspace(request.workspace)
 
 
-def _named_in(typed: str, path: str, source: str) -> str:
-    """As with cp, a copy into a folder keeps its name."""
-    return os.path.join(path, os.path.basename(source)) if typed.endswith("/") or os.path.isdir(path) else path
+def _place_for(source: str, typed: str, workspace: str) -> str:
+    return confined(workspace, transfer.named_in(typed, confined(workspace, typed), source))
 
 
 async def _copy(source: str, target: str, *, overwrite: bool) -> Copied:

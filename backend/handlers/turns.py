@@ -190,10 +190,10 @@ async def _play(call: Call, session: LiveSession, turn: Turn, timeout: float | N
     result = stored or TurnResult(session_id=session_id, text="", **dict(turn.ended.result()))
     if result.outcome == "completed":
         return result
-    raise _as_error(result)
+    raise as_error(result)
 
 
-def _as_error(result: TurnResult) -> ForedeckError:
+def as_error(result: TurnResult) -> ForedeckError:
     details = result.model_dump(mode="json", exclude={"error"})
     if result.error:
         return ForedeckError(Code(result.error.code), result.error.message, **{**result.error.details, **details})

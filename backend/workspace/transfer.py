@@ -42,6 +42,11 @@ def copy(source: str, target: str, *, overwrite: bool) -> int:
         return file.tell()
 
 
+def named_in(typed: str, path: str, source: str) -> str:
+    """As with cp, a copy into a folder keeps its name."""
+    return os.path.join(path, os.path.basename(source)) if typed.endswith("/") or os.path.isdir(path) else path
+
+
 def _name_if_free(draft: str, path: str) -> None:
     try:
         os.link(draft, path)  # Unlike a rename, it fails if a file has appeared meanwhile.

@@ -1,0 +1,1 @@
+"""The far end of a link: what ssh starts on the other machine for --host."""

@@ -1,0 +1,1 @@
+"""The launcher with --host: the near end of a link."""

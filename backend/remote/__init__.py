@@ -1,0 +1,1 @@
+"""Working on another machine: the link through ssh, and what crosses it."""
