@@ -14,6 +14,7 @@ from ...backend.commands.watch import Complete
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.sessions import AgentCommand
 from .parsing import next_parameter, read_words, unknown_command
+from .values import live_values
 
 SLASHED = {path: command for path, command in LISTED.items() if command.spec.runs != "terminal"}
 
@@ -117,7 +118,8 @@ async def suggest(backend: Backend, typed: str, place: Place, own: Mapping[str, 
     asked = Complete(
         source=parameter.marker.complete, text=word, session=None if agent else place.session, agent=agent and agent[1]
     )
-    return [Suggestion(shlex.quote(value.id), value.help, len(word)) for value in (await backend.call(asked)).items]
+    found = await live_values(backend, command, parameter.name, asked)
+    return [Suggestion(shlex.quote(value.id), value.help, len(word)) for value in found]
 
 
 def first_words(place: Place, own: Mapping[str, str]) -> dict[str, str]:

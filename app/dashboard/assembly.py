@@ -100,6 +100,7 @@ class Assembly:
         desk.run(self._welcome)
 
     async def _welcome(self) -> None:
+        await self.desk.fetch_settings()
         self.navigation.stage.panes[0].welcome = await creating.welcome(self.desk)
         self.desk.changed()
 
@@ -110,6 +111,7 @@ class Assembly:
 
     async def _then_write(self, flow: Callable[[Desk], Awaitable[None]]) -> None:
         before = self.desk.place.session
+        await self.desk.fetch_settings()
         await flow(self.desk)
         if self.desk.place.session != before:
             self.navigation.sessions_tab()

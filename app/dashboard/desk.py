@@ -11,6 +11,7 @@ from ...backend.model.events import Event
 from ...backend.model.proposals import Proposal
 from ...backend.model.sessions import Session
 from ...backend.model.views import Overview, Transcript
+from ...backend.remote.settings import SplitSettings
 from ...backend.tasks import happens
 from ...widgets.drawing.wording import session_badge
 from ..common.feed import Feed
@@ -32,7 +33,7 @@ class Desk:
     def __init__(self, window: Window, backend: Backend, overview: Overview) -> None:
         self.window, self.frame, self.backend = window, window.frame, backend
         self.feed = Feed(backend, overview, self._heard, self._connection_changed)
-        self.settings = SettingsFile(backend.folders)
+        self.settings = SplitSettings(backend) if window.opening.link else SettingsFile(backend.folders)
         self.keymap = Keymap(backend.folders.config)
         self.dialogs = Dialogs(window, self.changed)
         self.underway = Underway(self.changed)
@@ -97,6 +98,11 @@ class Desk:
 
     async def call(self, command: Command[R]) -> R:
         return await call_asking(self.backend, command, self.dialogs, self.underway)
+
+    async def fetch_settings(self) -> None:
+        """Those of another machine cannot be read when they are needed, so a flow that uses them asks first."""
+        if isinstance(self.settings, SplitSettings):
+            await self.settings.fetch()
 
     def run(self, flow: Callable[[], Awaitable[object]]) -> None:
         """Do something that takes time, without holding up the keys. A failure becomes a toast."""

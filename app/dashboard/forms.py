@@ -12,6 +12,7 @@ from ...backend.model.proposals import Answer, FormField
 from ...backend.model.sessions import Choice
 from ...widgets.dialogs.form import FormDialog
 from ..common.slash import names_agent_instead
+from ..common.values import live_values
 from .desk import Desk
 
 C = TypeVar("C", bound=AnyCommand)
@@ -74,8 +75,8 @@ async def run_form(
             agent = str(values.get("agent") or "") or None
             wanted = Complete(source=source, text=typed, agent=agent, session=None if agent else place.session)
             with suppress(ForedeckError):
-                found = await desk.backend.call(wanted)
-                return [Choice(id=value.id, name=value.id, description=value.help or None) for value in found.items]
+                found = await live_values(desk.backend, command, name, wanted)
+                return [Choice(id=value.id, name=value.id, description=value.help or None) for value in found]
         return []
 
     while True:

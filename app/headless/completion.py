@@ -21,12 +21,12 @@ from ...backend.model.events import OnEvents
 from ...backend.model.safe_text import one_line
 from ...backend.remote.link import Address, Link
 from ..common.parsing import PATHS, next_parameter, offered_to
+from ..common.values import OF_THIS_MACHINE
 from ..launcher.argv import Glance, glance, split_line
 
 _MOST_VALUES = 200
 _LONGEST_HELP = 70
 _REMOTE_SECONDS = 5
-_OF_THIS_MACHINE = {("file upload", "source"), ("file download", "target"), ("session export", "output")}
 
 
 class _Abroad(Backend):
@@ -91,7 +91,7 @@ async def _candidates(seen: Glance, word: str, backend: Backend, live: bool) -> 
 async def _values(parameter: Parameter, seen: Glance, word: str, backend: Backend, live: bool) -> dict[str, str] | None:
     if not (source := parameter.marker.complete):
         return dict.fromkeys(parameter.choices, "")
-    is_abroad = isinstance(backend, _Abroad) and (seen.path, parameter.name) not in _OF_THIS_MACHINE
+    is_abroad = isinstance(backend, _Abroad) and (seen.path, parameter.name) not in OF_THIS_MACHINE
     if source in ("path", "file") and not is_abroad:
         return None
     session, agent = seen.flags.get("session") or None, seen.flags.get("agent") or None

@@ -15,6 +15,7 @@ from ..commands.history import ExportSession
 from ..commands.sessions import Authenticate, Login, TerminalLogin
 from ..commands.settings import ListSettings, SetSetting, Setting, UnsetSetting
 from ..commands.watch import FollowEvents
+from ..config.toml_file import plain_key
 from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..model.base import Page
@@ -23,14 +24,12 @@ from ..remote import calls
 from ..remote.channels import Channel, Switchboard
 from ..remote.link import RECONNECT_SECONDS, Link, dropped, garbled, pause_before
 from ..remote.resuming import Resumption
+from ..remote.settings import WINDOW_SETTINGS
 from .base import Backend
 from .remote import DaemonBackend
 
 if TYPE_CHECKING:
     from ..remote.forwarding import HeldForwards
-
-WINDOW_SETTINGS = ("theme", "editing_mode", "notify")
-"""They are about the terminal that the person sits at, so they stay on this machine."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ class SshBackend(Backend):
                 return command.paged(await self.forwards.all())
             case DeleteForward():
                 return await self.forwards.delete(command.port)
-            case SetSetting() | UnsetSetting() if command.key.lower().replace("-", "_") in WINDOW_SETTINGS:
+            case SetSetting() | UnsetSetting() if plain_key(command.key) in WINDOW_SETTINGS:
                 return await self._here.call(command)
             case ListSettings():
                 own = {s.id: s for s in (await self._here.call(ListSettings())).items if s.id in WINDOW_SETTINGS}

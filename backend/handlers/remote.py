@@ -33,7 +33,10 @@ async def rejoin(request: RejoinTurn, call: Call) -> TurnResult:
     await replace(call, on_events=until_its_end).showing(session.record.id, request.since, ended())
     session.journal.update(unread=False)
     await call.around.log.flush()
-    if not (result := await call.around.database.run(queries.turn_result, session.record.id, request.turn)):
+    result = await call.around.database.run(queries.turn_result, session.record.id, request.turn)
+    if not result and under_way:  # It ended in the queue.
+        result = TurnResult(session_id=session.record.id, text="", **dict(under_way[0].ended.result()))
+    if not result:
         raise ForedeckError(Code.CANCELLED, f"Turn {request.turn} never ran.", session_id=session.record.id)
     if result.outcome != "completed":
         raise as_error(result)

@@ -25,11 +25,11 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
         case ListTerminals(), _:
             rows = [_terminal(terminal) for terminal in cast("Page[Terminal]", result).items]
             listed = table(("ID", "STATE", "NAME", "SIZE", "AGE", "COMMAND", "WORKSPACE"), rows, width)
-            return listed or Text("No terminals. Start one with `terminal create`.", "dim")
+            return listed if rows else Text("No terminals. Start one with `terminal create`.", "dim")
         case ListForwards(), _:
             rows = [_forward(forward) for forward in cast("Page[Forward]", result).items]
             listed = table(("LOCAL", "REMOTE", "OPEN", "TOTAL", "FAILED", "SENT", "RECEIVED", "AGE"), rows, width)
-            return listed or Text("No forwards. Make one with `port-forward create`.", "dim")
+            return listed if rows else Text("No forwards. Make one with `port-forward create`.", "dim")
         case CreateTerminal(), Terminal() as terminal:
             return lines([f"Terminal {terminal.id} runs {terminal.command} in {terminal.workspace}."])
         case ResizeTerminal(), Terminal() as terminal:
