@@ -78,17 +78,9 @@ class Preferences:
         saved = self.read()
         return Preference(agent=self._settings.read().default_agent or None, runtime=saved.runtime, drift=saved.drift)
 
-    def resolve(
-        self,
-        folder: str,
-        *,
-        agent: str | None = None,
-        runtime: str | None = None,
-        drift: str | None = None,
-        context_agent: str | None = None,
-    ) -> tuple[Resolution, Agent | None]:
-        """For a run in `folder`, with the named agent if it is one; that one is enabled and has a runtime."""
-        found, named = self.candidates(folder, agent=agent, runtime=runtime, drift=drift, context_agent=context_agent)
+    def resolve(self, folder: str, **given: str | None) -> tuple[Resolution, Agent | None]:
+        """What `candidates` chooses for a run in `folder`. A named agent is enabled and has a runtime."""
+        found, named = self.candidates(folder, **given)
         if named:
             require_runnable(named, found.resolution)
         return found.resolution, named

@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+from pydantic import Field
+
 from ..model.base import Page
 from ..model.packages import Exported, Installed, PackageDetail, PackageSummary, Uninstalled
 from .agents import OnConflictFlag
@@ -49,6 +51,7 @@ class InstallPackage(Command[Installed]):
     file: _File
     on_conflict: OnConflictFlag = "cancel"
     yes: Annotated[bool, Flag("Agree to what it would run.")] = False
+    seen: Annotated[str | None, Field(description="Agree only if what it would run still has this digest.")] = None
 
 
 class ListPackages(Command[Page[PackageSummary]], Paging):

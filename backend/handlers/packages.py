@@ -46,7 +46,8 @@ async def inspect(request: InspectPackage, call: Call) -> PackageDetail:
 @at_store.of(InstallPackage)
 async def install(request: InstallPackage, call: Call) -> Installed:
     package, folders = await to_thread(read_package, call.caller.path(request.file)), call.around.folders
-    return await to_thread(lambda: Installation(package, request.on_conflict, folders).run(agreed=request.yes))
+    installation = await to_thread(Installation, package, request.on_conflict, folders)
+    return await to_thread(installation.run, agreed=request.yes, seen=request.seen)
 
 
 @at_store.of(ListPackages)

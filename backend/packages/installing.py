@@ -16,9 +16,10 @@ from ..library.store import Draft, Library
 from ..model.agents import Agent, Reference
 from ..model.library import Capability, McpServer
 from ..model.packages import Blank, Installed
+from ..model.safe_text import one_line
 from ..runtimes.programs import runtime_names
 from .installed import Receipt, Receipts
-from .reading import Carried, Package
+from .reading import Carried, Package, sha256
 from .secrets import blanks, masked_parts, server_to_share
 
 
@@ -28,13 +29,13 @@ class Installation:
         self._agents, self._receipts = Agents(folders), Receipts(folders)
         self._detail = package.detail(runtime_names(folders), whole=False)
 
-    def run(self, *, agreed: bool) -> Installed:
+    def run(self, *, agreed: bool, seen: str | None) -> Installed:
         package, name = self._package, self._detail.id
         with ExitStack() as undo:
             with Library(self._folders).edit() as draft:
                 names = self._names()
-                if self._detail.runs and not agreed and (names or not package.agents):
-                    raise self._question()
+                if self._detail.runs and (names or self._carried(names)):
+                    self._require_agreement(agreed, seen)
                 earlier = self._receipts.find(name)
                 receipt = (earlier or Receipt(detail=self._detail)).model_copy(
                     update={"detail": self._detail}, deep=True
@@ -73,22 +74,25 @@ class Installation:
                 names[name] = check_name(name, self._folders)
         return names
 
-    def _question(self) -> ForedeckError:
+    def _require_agreement(self, agreed: bool, seen: str | None) -> None:
         runs, name = self._package.detail(runtime_names(self._folders)).runs, self._detail.id
-        hint = "\n".join([f"In the package {name}:", *(f"  {line}" for line in runs), "Install it?"])
+        digest = sha256(repr(runs).encode())
+        if agreed and seen in (None, digest):
+            return
+        hint = "\n".join([f"In the package {name}:", *(f"  {one_line(line)}" for line in runs), "Install it?"])
         message = f"In this package, {'; '.join(runs)}. Add --yes to install it."
-        return ForedeckError(Code.MISSING_INPUT, message, field="yes", hint=hint, runs=runs)
+        raise ForedeckError(Code.MISSING_INPUT, message, field="yes", hint=hint, runs=runs, seen=digest)
 
-    def _place_capabilities(self, names: dict[str, str], receipt: Receipt, draft: Draft) -> dict[str, Capability]:
+    def _carried(self, names: dict[str, str]) -> list[Carried]:
+        """Less what only a skipped agent has."""
         agents = self._package.agents
         wanted = {ref.id for agent in agents if agent.name in names for ref in agent.references}
         unwanted = {ref.id for agent in agents for ref in agent.references} - wanted
+        return [one for id, one in self._package.carried.items() if id not in unwanted]
+
+    def _place_capabilities(self, names: dict[str, str], receipt: Receipt, draft: Draft) -> dict[str, Capability]:
         shared = {id for id, using in users(self._folders, draft).items() if not set(using) <= set(names.values())}
-        return {
-            id: self._place(one, receipt, shared, draft)
-            for id, one in self._package.carried.items()
-            if id not in unwanted
-        }
+        return {one.id: self._place(one, receipt, shared, draft) for one in self._carried(names)}
 
     def _place(self, one: Carried, receipt: Receipt, shared: set[str], draft: Draft) -> Capability:
         """Only what an earlier version of this package made, and no one else uses or has changed, is replaced."""

@@ -6,6 +6,7 @@ import pytest
 
 from foredeck.backend.agents.store import Agents
 from foredeck.backend.commands.packages import InstallPackage
+from foredeck.backend.errors import ForedeckError
 from foredeck.backend.library.store import Library
 from foredeck.backend.packages import archive
 from support.deck import Deck, puppet
@@ -169,3 +170,13 @@ async def test_a_secret_in_an_installed_command_is_not_shown_again(deck, cli):
     path = avm_package(deck.home / "a.zip", server={"command": "db", "args": ["--token", SECRET]})
     shown = [await cli("package", "install", path, "--yes"), await cli("package", "show", "helper")]
     assert all("db --token '***'" in ran.stdout for ran in shown)
+
+
+async def test_a_yes_holds_only_for_the_commands_that_were_shown(deck, backend):
+    path = str(avm_package(deck.home / "a.zip", server={"command": "db"}))
+    with pytest.raises(ForedeckError) as asked:
+        await backend.call(InstallPackage(file=path))
+    avm_package(path, server={"command": "other"})
+    with pytest.raises(ForedeckError, match="starts other"):
+        await backend.call(InstallPackage(file=path, yes=True, seen=asked.value.details["seen"]))
+    assert held(deck) == []
