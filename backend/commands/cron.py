@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, StringConstraints
 
 from ..model.base import Change, Model, Page
-from ..model.cron import ExecutionMode, Forecast, Job, JobRun, JobSkill, Schedule
+from ..model.cron import ExecutionMode, Forecast, Job, JobRun, JobSkill, Schedule, by_kind
 from ..model.sessions import Approve, Unanswered
 from .base import AgentFlag, Argument, Command, Flag, Paging, Spec, WorkspaceFlag
 
@@ -17,10 +17,9 @@ GROUPS = {
 }
 
 _WHEN = "Five cron fields, `every 30m`, `at 2027-03-01 09:00`, `in 2h`, or an object with a `kind`."
-_NAME = Flag("What to call it."), Field(min_length=1, max_length=100, pattern=r"\S")
-_TEXT = Field(min_length=1, max_length=100_000, pattern=r"\S")
-_MESSAGE = Flag("The prompt to send.")
-_SCHEDULE = Flag(_WHEN, value="SCHEDULE")
+_NAME = Flag("What to call it."), StringConstraints(strip_whitespace=True, min_length=1, max_length=100)
+_MESSAGE = Flag("The prompt to send."), StringConstraints(strip_whitespace=True, min_length=1, max_length=100_000)
+_SCHEDULE = Flag(_WHEN), BeforeValidator(by_kind)
 
 JobId = Annotated[str, Argument("A job's id or name.", "job")]
 Zone = Annotated[str | None, Flag("An IANA time zone. By default the machine's."), Field(min_length=1, max_length=100)]
@@ -33,7 +32,6 @@ class Terms(Model):
     """What may be given whenever a job is made or changed."""
 
     tz: Zone = None
-    schedule_description: Annotated[str | None, Flag("Ignored: the words are made from the schedule.")] = None
     approve: Annotated[Approve | None, Flag("What a run may do unasked. By default, no more than reads.")] = None
     unanswered: Annotated[Unanswered | None, Flag("What becomes of everything else. By default it waits.")] = None
     timeout: Annotated[float | None, Flag("Cancel a run after this many seconds. 0 is no limit."), Field(ge=0)] = None
@@ -42,19 +40,28 @@ class Terms(Model):
     ] = None
     enabled: Annotated[bool | None, Flag("Follow the schedule, as a new job does.", name="--resume")] = None
     pause: Annotated[bool, Flag("Do not follow the schedule for now.")] = False
+    schedule_description: Annotated[str | None, Flag("Ignored: the words are made from the schedule.")] = None
 
 
-class NewJob(Terms):
+class _Essentials(Model):
     name: Annotated[str, *_NAME]
-    schedule: Annotated[Schedule | str, _SCHEDULE]
-    message: Annotated[str, _MESSAGE, _TEXT]
+    schedule: Annotated[Schedule | str, *_SCHEDULE]
+    message: Annotated[str, *_MESSAGE]
 
 
-class JobChanges(Terms):
+class NewJob(Terms, _Essentials):
+    """The fields of the last base come first in help and in forms."""
+
+
+class _NewEssentials(Model):
     job_id: JobId
     name: Annotated[str | None, *_NAME] = None
-    schedule: Annotated[Schedule | str | None, _SCHEDULE] = None
-    message: Annotated[str | None, _MESSAGE, _TEXT] = None
+    schedule: Annotated[Schedule | str | None, *_SCHEDULE] = None
+    message: Annotated[str | None, *_MESSAGE] = None
+
+
+class JobChanges(Terms, _NewEssentials):
+    pass
 
 
 class ListJobs(Command[Page[Job]], Paging):
@@ -153,7 +160,7 @@ class SaveJobSkill(Command[Change[JobSkill]]):
         agents="ask",
     )
     job_id: JobId
-    content: Annotated[str, Flag("The instructions."), _TEXT]
+    content: Annotated[str, Flag("The instructions."), Field(min_length=1, max_length=100_000)]
 
 
 class DeleteJobSkill(Command[Change[JobSkill]]):
@@ -198,6 +205,6 @@ class PreviewSchedule(Command[Forecast]):
         agents=True,
         runs="anywhere",
     )
-    schedule: Annotated[Schedule | str, Argument(_WHEN, value="SCHEDULE")]
+    schedule: Annotated[Schedule | str, Argument(_WHEN, words=True), BeforeValidator(by_kind)]
     tz: Zone = None
     count: Annotated[int, Flag("How many runs to show."), Field(ge=1, le=100)] = 5

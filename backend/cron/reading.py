@@ -13,8 +13,9 @@ from ..model.cron import AtSchedule, CronSchedule, EverySchedule, Schedule
 from .slots import Timetable
 
 _UNITS = {"week": 604_800, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
-_SPELLINGS = {word: unit for unit in _UNITS for word in (unit, f"{unit}s", unit[0], unit[:3], f"{unit[:3]}s")}
-_SPELLINGS |= {"hr": "hour", "hrs": "hour"}
+_SPELLINGS = {"hr": "hour", "hrs": "hour"} | {
+    word: unit for unit in _UNITS for word in (unit, f"{unit}s", unit[0], unit[:3], f"{unit[:3]}s")
+}
 _AMOUNT = r"([0-9]{1,9}) ?([a-z]+) ?"
 _SHORTEST_MS, _LONGEST_MS = 60_000, 366 * 86_400_000
 _LATEST_MS = 7_258_118_400_000  # The year 2200.

@@ -38,6 +38,7 @@ class Runs:
         self._perform = perform
         self._ended = ended
         self._starting = asyncio.Lock()
+        self._looked_at: datetime | None = None
 
     @property
     def has_work(self) -> bool:
@@ -67,13 +68,14 @@ class Runs:
 
     async def tick(self) -> float | None:
         """Start what is due. Returns the seconds until it should look again, or None if no job waits."""
-        stuck: set[str] = set()
+        stuck, moment = set[str](), self.clock()
+        may_have_gone_back, self._looked_at = not self._looked_at or moment < self._looked_at, moment
         for job in self.jobs.by_id.values():
-            if job.awaited and (job.awaited <= self.clock() or _replanned(job, self.clock()) is not job):
+            if job.awaited and (job.awaited <= moment or may_have_gone_back):
                 try:
                     await self._begin(job.id, self._advanced)
                 except (ForedeckError, OSError) as error:  # A slot that cannot be recorded is not run.
-                    logger.error("job %s: cannot be recorded: %s", job.id, ForedeckError.of(error).message)
+                    self._unrecorded(job.id, error)
                     stuck.add(job.id)
         waits = [
             _LONGEST_NAP if job.id in stuck else (job.awaited - self.clock()).total_seconds()
@@ -136,20 +138,25 @@ class Runs:
 
     async def _end(self, job_id: str, run_id: int, failure: ForedeckError | None) -> None:
         error = None
+        runs = job.runs if (job := self.jobs.by_id.get(job_id)) else []
+        where = "".join(f" in session {r.conversation_id}" for r in runs if r.id == run_id and r.conversation_id)
         if failure:
             details = {key: value for key, value in failure.details.items() if key == "suggested_command"}
             error = Failure(code=failure.code, message=scrub(failure.message)[:_LONGEST_MESSAGE], details=details)
-            logger.error("job %s: run %s failed: %s", job_id, run_id, failure.code)
+            logger.error("job %s: run %s failed%s: %s", job_id, run_id, where, failure.code)
         else:
-            logger.info("job %s: run %s is done", job_id, run_id)
+            logger.info("job %s: run %s is done%s", job_id, run_id, where)
         await self._note(job_id, run_id, status="error" if error else "ok", error=error, ended_at=self.clock())
 
     async def _note(self, job_id: str, run_id: int, **changes: Any) -> None:
         try:
             await self.jobs.change(job_id, lambda job: job.amending(run_id, **changes))
         except (ForedeckError, OSError) as error:
-            if job_id in self.jobs.by_id:  # A job may be deleted during its run.
-                logger.error("job %s: cannot be recorded: %s", job_id, ForedeckError.of(error).message)
+            self._unrecorded(job_id, error)
+
+    def _unrecorded(self, job_id: str, error: Exception) -> None:
+        if job_id in self.jobs.by_id:  # A job may be deleted at any time.
+            logger.error("job %s: cannot be recorded: %s", job_id, ForedeckError.of(error).message)
 
 
 def _replanned(job: StoredJob, moment: datetime) -> StoredJob:

@@ -1,7 +1,7 @@
 """Scheduled jobs and their runs."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal, cast
 
 from pydantic import ConfigDict, Field
 
@@ -35,6 +35,16 @@ class AtSchedule(_Schedule):
 
 
 Schedule = CronSchedule | EverySchedule | AtSchedule
+_KINDS: dict[str, type[Schedule]] = {"cron": CronSchedule, "every": EverySchedule, "at": AtSchedule}
+
+
+def by_kind(given: Any) -> Any:
+    """An object as the schedule that its `kind` names, so that an error is about that kind's fields alone."""
+    if not isinstance(given, dict):
+        return given
+    if not (model := _KINDS.get(str(cast("dict[str, Any]", given).get("kind")))):
+        raise ValueError("kind must be cron, every or at")
+    return model.model_validate(given)
 
 
 class JobRun(Model):

@@ -16,6 +16,10 @@ from ..model.sessions import AgentCommand, Option, Session, TurnResult
 from ..model.views import SessionSnapshot
 
 _EVENTS_IN_A_PAGE = 500
+_IS_ERROR = (
+    "json_extract(body, '$.level') = 'error' OR json_extract(body, '$.call.status') = 'failed' "
+    "OR json_extract(body, '$.summary.outcome') IN ('failed', 'blocked', 'timed_out')"
+)
 
 
 @cache
@@ -140,3 +144,33 @@ def proposal(db: Connection, proposal_id: int) -> Proposal | None:
 def spent_since(db: Connection, timestamp: float) -> dict[str, float]:
     """By currency."""
     return dict(db.execute("SELECT currency, sum(amount) FROM spending WHERE at >= ? GROUP BY currency", (timestamp,)))
+
+
+def spending_by_day(db: Connection, timestamp: float) -> list[tuple[str, str, str, float]]:
+    """The local day, the session, the currency and the amount."""
+    return db.execute(
+        "SELECT date(at, 'unixepoch', 'localtime') AS day, session_id, currency, sum(amount) FROM spending "
+        "WHERE at >= ? GROUP BY day, session_id, currency",
+        (timestamp,),
+    ).fetchall()
+
+
+def last_blocks(db: Connection, session_id: str, limit: int, errors_only: bool) -> list[tuple[Block, float, bool]]:
+    """Oldest first, each with its time and whether it tells of an error."""
+    rows = db.execute(
+        f"SELECT id, at, coalesce({_IS_ERROR}, 0) AS bad FROM blocks WHERE session_id = ? AND (bad OR NOT ?) "
+        "ORDER BY id DESC LIMIT ?",
+        (session_id, errors_only, limit),
+    ).fetchall()
+    return [(blocks(db, session_id, id, id + 1)[0], at, bool(bad)) for id, at, bad in reversed(rows)]
+
+
+def last_words(db: Connection, session_id: str) -> Block | None:
+    """Of the last turn, the latest block that may say what holds the session up: an open tool call, or an end."""
+    row = db.execute(
+        "SELECT id FROM blocks WHERE session_id = ? AND turn = ? AND (json_extract(body, '$.kind') = 'turn_end' "
+        "OR json_extract(body, '$.level') = 'error' "
+        "OR json_extract(body, '$.call.status') IN ('pending', 'in_progress')) ORDER BY id DESC LIMIT 1",
+        (session_id, last_turn(db, session_id)),
+    ).fetchone()
+    return row and blocks(db, session_id, row[0], row[0] + 1)[0]

@@ -15,7 +15,7 @@ class Badge(NamedTuple):
     """attention, bad, busy, good or quiet."""
 
 
-_STATES = {
+STATES = {
     "needs_you": Badge("!", "needs you", "attention"),
     "needs_login": Badge("!", "needs login", "attention"),
     "crashed": Badge("✗", "crashed", "bad"),
@@ -54,7 +54,7 @@ def session_badge(session: Session) -> Badge:
     return (
         Badge("✓", "unread", "good")
         if session.unread and session.state in ("idle", "stopped")
-        else _STATES[session.state]
+        else STATES[session.state]
     )
 
 

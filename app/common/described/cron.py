@@ -8,7 +8,7 @@ from rich.text import Text
 from ....backend.commands.base import AnyCommand
 from ....backend.commands.cron import JobHistory
 from ....backend.model.base import Change, Model, Page, now
-from ....backend.model.cron import Forecast, Job, JobRun, JobSkill
+from ....backend.model.cron import Forecast, Job, JobRun, JobSkill, Schedule
 from ....widgets.drawing.layout import Cell, badge, facts, lines, table
 from ....widgets.drawing.wording import Badge, age, duration, plural
 from ..listings import Layout, laid_out
@@ -41,7 +41,7 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
         case JobSkill():
             return lines([result.content if isinstance(result.content, str) else Text("It has none.", "dim")])
         case Forecast():
-            rows = [(_day(moment), (_until(moment), "dim")) for moment in result.next_runs]
+            rows = [(_day(moment, result.schedule), (_until(moment), "dim")) for moment in result.next_runs]
             return lines([result.schedule_description, table((), rows)])
         case _:
             return None
@@ -49,8 +49,8 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
 
 def _job(job: Job) -> Text:
     rest = "waits for you" if job.unanswered == "wait" else "is rejected"
-    coming = [f"{_day(moment)} · {_until(moment)}" for moment in job.next_runs] or [_next(job)[0]]
-    run, zone = job.last_run, ZoneInfo(job.schedule.tz or "UTC")
+    coming = [f"{_day(moment, job.schedule)} · {_until(moment)}" for moment in job.next_runs] or [_next(job)[0]]
+    run = job.last_run
     about = facts(
         [
             ("job", (f"{job.id} · {job.name}", "bold")),
@@ -61,15 +61,15 @@ def _job(job: Job) -> Text:
             ("allows", f"{job.approve}; the rest {rest}"),
             ("timeout", duration(job.timeout) if job.timeout else None),
             ("skill", plural(job.skill.chars, "character") if job.skill else None),
-            ("last run", run and f"{badge(RUN_BADGES[run.status])[0]} · {_day(run.due_at.astimezone(zone))}"),
+            ("last run", run and f"{badge(RUN_BADGES[run.status])[0]} · {_day(run.due_at, job.schedule)}"),
             ("", run and _why(run)),
         ]
     )
     return lines([about, "", job.message])
 
 
-def _day(moment: datetime) -> str:
-    return f"{moment:%a %Y-%m-%d %H:%M %Z}"
+def _day(moment: datetime, schedule: Schedule) -> str:
+    return moment.astimezone(ZoneInfo(schedule.tz or "UTC")).strftime("%a %Y-%m-%d %H:%M %Z")
 
 
 def _until(moment: datetime) -> str:
