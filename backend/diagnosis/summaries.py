@@ -31,13 +31,13 @@ def providers(folders: Folders) -> ProvidersSummary:
     for provider in Providers(folders).all():
         health, trouble, this = provider.health, None, shlex.quote(provider.id)
         if provider.problem:
-            trouble = "invalid", provider.problem, f"foredeck config providers update {this}"
+            trouble = "invalid", provider.problem, None
         elif provider.enabled and health and not health.healthy:
             again = f"foredeck config providers health-check {this}"
             trouble = health.trouble or "failed", health.message or "Its last check failed.", again
         elif provider.enabled and health and health.missing_models:
             message = f"It does not offer {', '.join(health.missing_models)}."
-            trouble = "missing_models", message, f"foredeck config providers update {this} --models MODEL"
+            trouble = "missing_models", message, f"foredeck config providers update {this} --model MODEL"
         part = ProviderPart(
             id=provider.id,
             name=provider.name,

@@ -92,14 +92,15 @@ class JobPart(Part):
     last_run: JobRun | None
 
 
-class Member(Model):
+class MemberState(Model):
     id: str
+    task: str | None
     conversation_id: str | None
     state: State | None
 
 
 class TeamPart(Part):
-    members: list[Member]
+    members: list[MemberState]
 
 
 class Tally(Model):

@@ -44,11 +44,16 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
             return lines([laid_out(_PARTS, result.items, width), *_hints(result.hints)])
         case diagnosis.TeamsSummary():
             members = [
-                (team.name, member.id, badge(STATES[member.state]) if member.state else ("· no task", "dim"))
+                (
+                    team.name,
+                    member.id,
+                    badge(STATES[member.state]) if member.state else ("· none", "dim"),
+                    member.task or "",
+                )
                 for team in result.items
                 for member in team.members
             ]
-            listed = ["", table(("TEAM", "MEMBER", "SESSION"), members, width)] if members else []
+            listed = ["", table(("TEAM", "MEMBER", "SESSION", "TASK"), members, width)] if members else []
             return lines([laid_out(_PARTS, result.items, width), *listed, *_hints(result.hints)])
         case diagnosis.LogTail():
             return lines(map(_entry, result.entries)) or Text(f"Nothing of the kind in {result.path}.", "dim")

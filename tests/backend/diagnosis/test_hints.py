@@ -1,19 +1,16 @@
 """Each way of being stuck is named, and the command that is offered does mend it."""
 
 import json
-import shlex
 from datetime import date, timedelta
 from pathlib import Path
 
-from foredeck.app.common.parsing import read_words
 from foredeck.backend.commands import diagnose
-from foredeck.backend.commands.base import build
 from foredeck.backend.commands.cron import CreateJob
 from foredeck.backend.commands.sessions import DeleteSession, SetPolicy
-from foredeck.backend.commands.table import COMMANDS
 from foredeck.backend.model.base import now
 from support.deck import eventually, puppet
 from support.driver import Driver, failure, update
+from support.hints import suggested
 
 
 async def hints_of(session):
@@ -25,14 +22,6 @@ async def hint(session, cause):
         return next((hint for hint in await hints_of(session) if hint.cause == cause), None)
 
     return await eventually(found, cause)
-
-
-def suggested(hint):
-    """The hint's command, as a request."""
-    words = shlex.split(hint.suggested_command)[1:]
-    length = max(count for count in range(len(words) + 1) if " ".join(words[:count]) in COMMANDS)
-    command = COMMANDS[" ".join(words[:length])]
-    return build(command, read_words(command, words[length:]))
 
 
 async def mend(session, found):

@@ -8,7 +8,7 @@ from foredeck.backend.commands.base import build
 from foredeck.backend.commands.cron import CreateJob, RunJob
 from foredeck.backend.commands.history import SearchSessions
 from foredeck.backend.commands.sessions import DeleteSession, StopSession
-from foredeck.backend.commands.table import under
+from foredeck.backend.commands.table import COMMANDS, under
 from foredeck.backend.commands.watch import ShowState
 from foredeck.backend.diagnosis.escape_hatch import reachable
 from foredeck.backend.errors import Code, ForedeckError
@@ -36,6 +36,9 @@ async def test_no_diagnose_command_changes_a_byte_an_event_or_a_process(deck):
         job = (await backend.call(CreateJob(name="ci", schedule="0 0 29 2 *", message="hi", session=stopped.id))).after
         await backend.call(RunJob(job_id=job.id, wait=True))
         await stopped.call(StopSession)
+        await backend.call(build(COMMANDS["config providers create"], {"name": "ollama"}))
+        await backend.call(build(COMMANDS["config mcp servers create"], {"name": "m", "command": ["touch", "ran"]}))
+        await backend.call(build(COMMANDS["team create"], {"name": "web", "member": ["lead=claude"]}))
         await waiting.prompt("afterwards edit a.txt x")
         await waiting.proposal()
         await backend.call(SearchSessions(text="hi"))  # The index would otherwise catch up by itself, a little later.
