@@ -27,6 +27,7 @@ def reachable() -> dict[str, type[AnyCommand]]:
         if path.partition(" ")[0] in _GROUPS and path.rpartition(" ")[2] in _VERBS
         if (spec := command.spec).agents is True and spec.runs in ("store", "anywhere")
         if not (spec.writes or spec.streams or spec.hidden or spec.escape_hatch)
+        if "vault" not in command.model_fields  # A board may be on another machine.
     }
 
 

@@ -13,7 +13,7 @@ from foredeck.backend.commands.proposals import ApproveProposal, RejectProposal
 from foredeck.backend.commands.sessions import CreateSession, DeleteSession, ListSessions, SessionMode
 from foredeck.backend.errors import Code
 from foredeck.backend.model.base import now
-from support.deck import is_alive, puppet, wait_until
+from support.deck import puppet, wait_until
 from support.driver import Driver, failure
 
 
@@ -188,7 +188,6 @@ def test_the_daemon_stays_for_a_job_and_leaves_after_it(deck):
     deck.settings(idle_daemon_seconds=0.3)
     made = ["--name", "once", "--schedule", "in 2s", "--message", "hello", "--agent", puppet()]
     deck.json("config", "cron", "jobs", "create", *made)
-    pid = deck.daemon_pid
-    wait_until(lambda: not is_alive(pid))
+    wait_until(lambda: not deck.daemon_pid)
     (run,) = deck.json("config", "cron", "jobs", "history", "once", "--via", "local")
     assert run["status"] == "ok"

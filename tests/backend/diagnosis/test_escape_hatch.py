@@ -28,6 +28,7 @@ from support.driver import failure
         "/api/terminal/list",
         "/api/events/follow",
         "/api/ask-person",
+        "/api/team/messages",
         "/api/diagnose/http/get?path=/health",
     ],
 )

@@ -29,7 +29,7 @@ async def test_providers(backend, deck):
         await do(backend, "config providers create", name=name, **fields)
     for name, found in checks.items():
         health = Health(**{"id": name, "healthy": True, "checked_at": now(), "latency_ms": 5} | found)
-        Providers(deck.folders).remember(Providers(deck.folders).get(name), health)
+        Providers(deck.folders).record(Providers(deck.folders).get(name), health)
 
     summary = await backend.call(diagnose.SummarizeProviders())
 
