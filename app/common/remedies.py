@@ -8,10 +8,12 @@ from ...backend.adapter.base import Backend
 from ...backend.commands.base import AnyCommand, Command, R
 from ...backend.commands.changes import Undo
 from ...backend.commands.proposals import ApproveProposal, RejectProposal
+from ...backend.commands.server_logins import CheckServerLogin, LogInToServer
 from ...backend.commands.sessions import Authenticate, Login
 from ...backend.commands.trust import TrustWorkspace
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.events import Event
+from ...backend.model.servers import ServerLogin
 from ...backend.model.sessions import Choice
 from .described.trust import powers
 from .login import finished_login
@@ -42,6 +44,8 @@ async def call_asking(backend: Backend, command: Command[R], asker: Asker, under
 
 
 async def _attempt(backend: Backend, command: AnyCommand, asker: Asker) -> Any:
+    if isinstance(command, LogInToServer) and not command.no_wait:
+        return await _log_in_to_server(backend, command, asker)
     return await (_log_in(backend, command, asker) if isinstance(command, Authenticate) else backend.call(command))
 
 
@@ -114,3 +118,10 @@ async def _log_in(backend: Backend, command: Authenticate, asker: Asker) -> Logi
     if login.terminal:
         return finished_login(login, await asker.run_on_terminal(login.terminal.argv, login.terminal.env))
     return login
+
+
+async def _log_in_to_server(backend: Backend, command: LogInToServer, asker: Asker) -> ServerLogin:
+    """The login goes on in the browser whatever the answer is."""
+    begun = await backend.call(command.model_copy(update={"no_wait": True}))
+    waits = await asker.confirm(f"Open this page to log in:\n{begun.link}\nWait here until that is done?")
+    return await backend.call(CheckServerLogin(server_url=command.server_url, wait=waits))

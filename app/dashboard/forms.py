@@ -38,6 +38,7 @@ def form_field(parameter: Parameter, value: Any = None) -> FormField:
         required=parameter.required,
         default=usual if value is None else value,
         choices={choice: choice for choice in parameter.choices},
+        secret=parameter.marker.secret,
     )
 
 

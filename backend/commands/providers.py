@@ -17,7 +17,7 @@ def _any_case(word: Any) -> Any:
 
 
 _Name = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\x00-\x1f\x7f]{1,80}$")]
-_Models = Annotated[list[Annotated[str, Field(min_length=1, max_length=300)]], Field(max_length=10_000)]
+_Model = Annotated[str, Field(min_length=1, max_length=300)]
 _ID = Argument("A provider's id or name.", "provider")
 _MODELS = Flag("A model that it offers. The first is used where an agent names none.", name="--model")
 _Platform = Annotated[Platform | None, Flag("`custom` is any other OpenAI-compatible API."), BeforeValidator(_any_case)]
@@ -60,7 +60,7 @@ class CreateProvider(_Reaching, Command[Change[Provider]]):
     )
     name: Annotated[_Name, Argument("Its name.")]
     platform: _Platform = None
-    models: Annotated[_Models, _MODELS] = []
+    models: Annotated[list[_Model], _MODELS, Field(max_length=10_000)] = []
     enabled: Annotated[bool, Field(description="Whether agents may run through it.")] = True
 
 
@@ -79,7 +79,7 @@ class UpdateProvider(_Reaching, Command[Change[Provider]]):
     provider_id: Annotated[str, _ID]
     name: Annotated[_Name | None, Flag("A new name. Its id stays.")] = None
     platform: _Platform = None
-    models: Annotated[_Models | None, _MODELS] = None
+    models: Annotated[list[_Model] | None, _MODELS, Field(max_length=10_000)] = None
     enabled: Annotated[bool | None, Flag("Let agents run through it again.", name="--enable")] = None
     disable: Annotated[bool, Flag("Keep it, but start no agent through it.")] = False
 

@@ -41,6 +41,7 @@ class FormField(Model):
     choices: dict[str, str] = Field(default={}, description="The label of each value, where only some are allowed.")
     minimum: float | None = Field(default=None, description="Of a number, or of the length of a string or an array.")
     maximum: float | None = None
+    secret: bool = Field(default=False, description="Whether what is typed is masked.")
 
 
 class Proposal(Model):

@@ -46,6 +46,8 @@ def api_urls(protocol: Protocol, base_url: str) -> list[str]:
 
 
 def clean_key(typed: str) -> str:
+    if typed == "-":
+        raise ValueError("There is no stdin here; give the key itself")
     if not re.fullmatch(r"[\x21-\x7e]{1,8192}", key := typed.strip()):
         raise ValueError("It must be one word of ASCII, of at most 8,192 characters")
     return key

@@ -29,7 +29,7 @@ class _Value(Model):
 
     key: str
     kind: str
-    server_url: str | None
+    server_url: str
     text: str = Field(repr=False)
     expires_at: float | None
 
@@ -113,7 +113,7 @@ class Logins:
         """By URL."""
         found: dict[str, Login] = {}
         for value in self._values.all():
-            if value.kind == "tokens" and value.server_url and (login := _login(value.text)).tokens:
+            if value.kind == "tokens" and (login := _login(value.text)).tokens:
                 found[value.server_url] = login
         return found
 
@@ -121,14 +121,14 @@ class Logins:
         if os.path.isdir(self.folder):
             with lock_beside(self._values.path(url)):
                 for value in self._values.all():
-                    if value.server_url == url or not _is_current(value):
+                    if value.server_url == url:
                         self._values.drop(value.key)
                 self.clients.drop(url)
 
     def read(self, key: str) -> str | None:
         return value.text if (value := self._values.get(key)) and _is_current(value) else None
 
-    def swap(self, key: str, kind: str, url: str | None, old: str | None, new: str | None, life: int | None) -> bool:
+    def swap(self, key: str, kind: str, url: str, old: str | None, new: str | None, life: int | None) -> bool:
         """Whether the value was still `old`."""
         with lock_beside(self._values.path(key)):
             if self.read(key) != old:

@@ -18,16 +18,23 @@ _USER = "local"
 
 
 class _Store:
+    """A login that is under way belongs to no server yet, and to this process alone."""
+
     def __init__(self, logins: Logins) -> None:
         self._logins = logins
+        self._under_way = oauth.InMemoryOAuthStore()
 
     async def get(self, key: oauth.StoreKey, /) -> str | None:
+        if not key.context:
+            return await self._under_way.get(key)
         return await asyncio.to_thread(self._logins.read, str(key))
 
     async def compare_and_set(
         self, key: oauth.StoreKey, expected: str | None, value: str | None, ttl: int | None, /
     ) -> bool:
-        url = key.context and key.context.server_url
+        if not key.context:
+            return await self._under_way.compare_and_set(key, expected, value, ttl)
+        url = key.context.server_url
         return await asyncio.to_thread(self._logins.swap, str(key), key.kind, url, expected, value, ttl)
 
 

@@ -109,7 +109,7 @@ def _why(
         return f"{who} sent more than {MAX_BYTES >> 20} MiB."
     if seen.status:
         return f"{who} {_refusal(seen.status, server)} (HTTP {seen.status})."
-    if seen.exit_code is not None and isinstance(error, MCPError | TimeoutError):
+    if seen.exit_code is not None and isinstance(error, MCPError):
         return f"{who} exited with {seen.exit_code} before it listed its tools.{said}"
     match error:
         case TimeoutError():

@@ -47,7 +47,14 @@ async def over_stdio(
 ) -> AsyncGenerator[Any]:
     """The SDK's own transport would leave behind what the server detaches, or all of it if Foredeck were killed."""
     folder = os.path.join(cwd, str(server.extra.get("cwd", "")))
-    child = await children.spawn([server.command, *server.args], folder, {**env, **server.env}, converse=True)
+    spawn = children.spawn([server.command, *server.args], folder, {**env, **server.env}, converse=True)
+    spawning = asyncio.ensure_future(spawn)
+    try:
+        child = await asyncio.shield(spawning)
+    except asyncio.CancelledError:  # It may have started others already.
+        with anyio.CancelScope(shield=True), suppress(OSError):
+            await (await spawning).stop()
+        raise
     to_client, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](0)
     outgoing, to_server = anyio.create_memory_object_stream[SessionMessage](0)
 

@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+from dataclasses import replace
 
+from foredeck.backend.caller import AGENT_MARK, CONVERSATION
 from foredeck.backend.commands.proposals import ListProposals
 from foredeck.backend.commands.sessions import CreateSession, ShowSession
 from foredeck.backend.commands.turns import PromptSession, WaitSession
@@ -19,6 +21,11 @@ async def failure(awaitable):
     except ForedeckError as error:
         return error
     raise AssertionError(f"It did not fail: {result!r}")
+
+
+def as_agent(backend, session_id):
+    env = {**backend.caller.env, AGENT_MARK: "1", CONVERSATION: session_id}
+    return backend._host.backend(replace(backend.caller, env=env))
 
 
 def said(text, what):

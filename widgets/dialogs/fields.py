@@ -112,6 +112,7 @@ class Typed(Control):
         self._settled = _joined(default) if isinstance(default, list) else "" if default is None else str(default)
         hint = {"array": "several, with commas between", "integer": "a whole number", "number": "a number"}
         self._editor = LineEditor(self._settled, hint.get(field.type, ""))
+        self._editor.password = field.secret
         self._list = ChoiceList()
         self._suggest = suggest
 

@@ -1,23 +1,16 @@
 """What an agent's process may ask of Foredeck, and what the person sees of it."""
 
 import asyncio
-from dataclasses import replace
 
 import pytest
 
-from foredeck.backend.caller import AGENT_MARK, CONVERSATION
 from foredeck.backend.commands.configuration import GetSettings, PatchSettings
 from foredeck.backend.commands.guard import AskPerson
 from foredeck.backend.commands.proposals import ApproveProposal, RejectProposal
 from foredeck.backend.errors import Code
-from support.driver import Driver, failure
+from support.driver import Driver, as_agent, failure
 
 HOOK = PatchSettings(settings={"notify_command": "echo one\necho two"})
-
-
-def as_agent(backend, session_id):
-    env = {**backend.caller.env, AGENT_MARK: "1", CONVERSATION: session_id}
-    return backend._host.backend(replace(backend.caller, env=env))
 
 
 async def test_a_change_waits_for_a_person_even_when_everything_is_approved(backend):

@@ -135,7 +135,8 @@ async def test_bad_input_is_refused_and_not_repeated(backend, file, fields):
 
 async def test_a_file_that_a_person_edited_keeps_its_comments_and_its_good_entries(backend, file):
     file.parent.mkdir(parents=True, exist_ok=True)
-    written = '# Mine\n[providers.home]\nPlatform = "Ollama" # fast\nbase-url = "http://127.0.0.1:1/"\n\n[providers.bad]\napi_key = "marker"\n'
+    written = '# Mine\n[providers.home]\nPlatform = "Ollama" # fast\nbase-url = "http://127.0.0.1:1/"\n'
+    written += '\n[providers.bad]\napi_key = "marker"\n'
     file.write_bytes(written.replace("\n", "\r\n").encode("utf-8-sig"))
     home, bad = (await backend.call(ListProviders())).items
     assert (home.platform, home.problem) == ("ollama", None) and bad.problem and "marker" not in bad.problem

@@ -50,8 +50,14 @@ def test_secrets_in_arguments_are_hidden(written, shown):
 
 
 def test_secrets_in_urls_and_whole_lines_are_hidden():
-    assert shown_url("https://t0ken@a.example/s/9f8e7d6c5b4a39281706/mcp?k=v#f") == "https://***@a.example/s/***/mcp?k=***#***"
-    assert shown_args(["Authorization: Bearer hunter2", "run --token hunter2"]) == ["Authorization: ***", "run --token ***"]
+    assert (
+        shown_url("https://t0ken@a.example/s/9f8e7d6c5b4a39281706/mcp?k=v#f")
+        == "https://***@a.example/s/***/mcp?k=***#***"
+    )
+    assert shown_args(["Authorization: Bearer hunter2", "run --token hunter2"]) == [
+        "Authorization: ***",
+        "run --token ***",
+    ]
 
 
 @pytest.mark.parametrize("transport", [LOCAL, REMOTE])

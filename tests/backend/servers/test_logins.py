@@ -41,7 +41,9 @@ async def served(backend):
 
 @pytest.fixture
 def later(monkeypatch):
-    return lambda seconds: monkeypatch.setattr(logins_module, "time", SimpleNamespace(time=lambda: time.time() + seconds))
+    return lambda seconds: monkeypatch.setattr(
+        logins_module, "time", SimpleNamespace(time=lambda: time.time() + seconds)
+    )
 
 
 async def test_a_login_opens_the_server_until_the_logout(backend, deck, served):
