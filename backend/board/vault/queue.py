@@ -65,6 +65,11 @@ class Queue:
         self._next_scan = time.monotonic() + (time.thread_time() - began) * _REST_PER_SCAN
         return tasks
 
+    def look_for_new(self) -> None:
+        """A tenth of the cost of a scan. A file that could not be read may have been only half written."""
+        for id in (set(self._shelves.ids("pending")) - self._known.keys()) | self.problems.keys():
+            self._notice("created", id)
+
     def pop(self, capabilities: list[str]) -> str | None:
         heaps = [self._by_role[role] for role in {"", *map(str.lower, capabilities)}]
         while heap := min(filter(None, heaps), key=lambda heap: heap[0], default=None):

@@ -120,7 +120,7 @@ class Shelves:
     def sweep(self, only: str | None = None) -> list[str]:
         """The janitor: undo the abandoned changes that had not committed and finish the rest. Gives their tasks."""
         mended: list[str] = []
-        for transit in self.in_transit():
+        for transit in sorted(self.in_transit(), key=lambda transit: transit.stage == "draft"):
             if only not in (None, transit.id) or not self.has_settled(path := self._wip(transit)):
                 continue
             if transit.stage == "held" and self._rename(path, self.path(transit.status, transit.id)):

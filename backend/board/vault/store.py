@@ -118,7 +118,7 @@ class Vault(Store):
             has_scanned = self._queue.catch_up()
             while (id := self._queue.pop(capabilities)) or not has_scanned:
                 if not id:
-                    self._queue.scan()
+                    self._queue.look_for_new()
                     has_scanned = True
                 elif not integrity.twin_of(self._shelves, id):  # Taking it and putting it back would wake everyone.
                     with suppress(_Unfit, Damaged):

@@ -7,7 +7,7 @@ import stat
 from datetime import UTC, datetime
 from typing import Any, cast
 
-from pydantic import ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from ...config.json_text import load_json
 from ...config.toml_file import lower_case
@@ -15,6 +15,7 @@ from ...model.board import Status, Task
 
 ID = re.compile(r"[^./\x00-\x1f\ud800-\udfff][^/\x00-\x1f\ud800-\udfff]{0,99}")
 _LARGEST = 8 << 20
+_MOMENT = TypeAdapter(datetime, config=ConfigDict(defer_build=True))
 
 
 class Damaged(Exception):
@@ -49,13 +50,15 @@ def _as_typed(content: bytes, saved: datetime) -> Task:
         fields = {key: value for key, value in lower_case(written, "priority").items() if value not in (None, "")}
         for key in ("after", "metadata"):
             fields[key] = _texts(fields.get(key, [] if key == "after" else {}), key == "after")
+        for key in fields.keys() & {"created_at", "updated_at", "lease_expires_at"}:
+            fields[key] = _MOMENT.validate_python(fields[key]).astimezone(UTC)  # One with no zone is local.
         known = {"created_at": saved, "updated_at": saved, **fields, "id": "", "status": "pending"}
         return Task.model_validate_json(json.dumps(known, default=str), extra="forbid")
     except ValidationError as invalid:
         problem = invalid.errors()[0]
         reason = "there is no such key" if problem["type"] == "extra_forbidden" else problem["msg"]
-        raise Damaged(f"{'.'.join(map(str, problem['loc']))}: {reason}") from None
-    except (ValueError, RecursionError) as error:
+        raise Damaged(f"{'.'.join(map(str, problem['loc'])) or 'a time'}: {reason}") from None
+    except (ValueError, OverflowError, RecursionError) as error:
         raise Damaged(f"it is not JSON: {error}") from None
 
 
