@@ -20,7 +20,15 @@ def needs_person(session: Session) -> bool:
 
 
 def matches(session: Session, typed: str) -> bool:
-    about = (session.label, session.title, session.runtime, session.home, _branch(session), session_badge(session).word)
+    about = (
+        session.label,
+        session.title,
+        session.agent_label,
+        session.runtime,
+        session.home,
+        _branch(session),
+        session_badge(session).word,
+    )
     text = " ".join(filter(None, about)).casefold()
     return all(word in text or word == session.id for word in typed.casefold().split())
 
@@ -57,7 +65,7 @@ class SessionList(RowList):
                 "  ", (badge.word, tone), (f" · {one_line(session.activity or session.runtime)}", quiet)
             )
             has_room = width >= _ROOM_FOR_AGENT and session.activity
-            return spread(state, Text(one_line(session.runtime[:10]) if has_room else "", quiet), width)
+            return spread(state, Text(one_line(session.agent_label[:10]) if has_room else "", quiet), width)
         name = Text.assemble((badge.mark, tone), " ", (one_line(session.label), "bold" * (key == self.cursor)))
         if branch := _branch(session):
             name.append(f" ⎇ {one_line(branch)}", quiet)

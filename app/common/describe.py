@@ -20,6 +20,7 @@ from ...backend.commands import (
     watch,
 )
 from ...backend.model.base import Model, Page
+from ...backend.model.boundaries import RunPreview
 from ...backend.model.context import Context
 from ...backend.model.proposals import Proposal, Rule
 from ...backend.model.sessions import Option, Session, TurnResult
@@ -35,7 +36,8 @@ _CHECK_MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "error": ("�
 
 
 def describe(command: base.AnyCommand, result: Model, width: int = 0) -> Text:
-    for feature in (*_own_forms(command.feature()), changes, files, history, terminals, trust):
+    own = _own_forms("drift" if isinstance(result, RunPreview) else command.feature())
+    for feature in (*own, changes, files, history, terminals, trust):
         if (text := feature.describe(command, result, width)) is not None:
             return text
     if isinstance(result, Page):
@@ -115,7 +117,12 @@ def _session(session: Session) -> Text:
         [
             ("session", (" · ".join(filter(None, (session.id, session.name, session.title))), "bold")),
             ("state", badge(session_badge(session))),
-            ("agent", " · ".join(filter(None, (session.runtime, session.model, session.mode)))),
+            (
+                "agent",
+                " · ".join(
+                    filter(None, (session.binding and session.agent, session.runtime, session.model, session.mode))
+                ),
+            ),
             ("workspace", session.workspace),
             (
                 "allows",

@@ -81,7 +81,7 @@ def _tail(path: str) -> str:
 def _session(session: Session) -> Sequence[Cell]:
     state, title, since = badge(session_badge(session)), session.name or session.title or "", age(session.active_at)
     where = (session.workspace, "dim")
-    return (session.id, "dim"), state, title, session.runtime, (since, "dim"), session.activity, where
+    return (session.id, "dim"), state, title, session.agent_label, (since, "dim"), session.activity, where
 
 
 def _proposal(proposal: Proposal) -> Sequence[Cell]:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
+from rich.text import Text
+
 from ...backend.adapter.base import Backend
 from ...backend.commands.base import AnyCommand, Command, R
 from ...backend.commands.changes import Undo
@@ -15,6 +17,7 @@ from ...backend.errors import Code, ForedeckError
 from ...backend.model.events import Event
 from ...backend.model.servers import ServerLogin
 from ...backend.model.sessions import Choice
+from .agent_questions import DRIFT_CODES, pick_runtime, settle_drift
 from .described.trust import powers
 from .login import finished_login
 from .progress import Underway
@@ -25,6 +28,8 @@ class Asker(Protocol):
 
     async def confirm(self, question: str) -> bool: ...
     async def choose(self, question: str, choices: Sequence[Choice]) -> str | None: ...
+    async def review(self, question: str, text: Text, choices: Sequence[Choice]) -> str | None: ...
+    def tell(self, news: str) -> None: ...
     async def ask_text(self, question: str) -> str | None: ...
     async def run_on_terminal(self, argv: Sequence[str], env: Mapping[str, str]) -> int: ...
 
@@ -66,7 +71,8 @@ async def _remedy(backend: Backend, command: AnyCommand, error: ForedeckError, a
     if error.code == Code.AUTH_REQUIRED and "agent" in details and "turn" not in details:
         if isinstance(command, Authenticate):  # The login itself has failed; asking again would never end.
             return None
-        login = Authenticate(agent=details["agent"], workspace=getattr(command, "workspace", None))
+        workspace = getattr(command, "workspace", None)
+        login = Authenticate(agent=details["agent"], runtime=details.get("agent_runtime"), workspace=workspace)
         return {} if (await call_asking(backend, login, asker)).status == "logged_in" else None
     if error.code == Code.WORKSPACE_UNTRUSTED and "turn" not in details:
         shown = await backend.call(TrustWorkspace(workspace=details["workspace"]))
@@ -74,11 +80,15 @@ async def _remedy(backend: Backend, command: AnyCommand, error: ForedeckError, a
             return None
         await backend.call(TrustWorkspace(workspace=shown.workspace, yes=True, seen=shown.digest))
         return {}
+    if error.code in DRIFT_CODES and "turn" not in details:
+        return await settle_drift(backend, command, error, asker)
+    if error.code == Code.RUNTIME_AMBIGUOUS and field == "runtime" and "agent" in details:
+        return await pick_runtime(backend, command, error, asker)
     if field not in type(command).model_fields:
         return None
     answer: str | bool | None
     match error.code:
-        case Code.MISSING_INPUT | Code.PROPOSAL_STALE | Code.WORKTREE_UNSAVED if field in ("yes", "force"):
+        case _ if field in ("yes", "force") and "hint" in details:
             answer = await asker.confirm(details["hint"] + " Go ahead?" * (field == "force"))
         case Code.FILE_EXISTS | Code.TEAM_CONFLICT | Code.MERGE_CONFLICT if field in ("overwrite", "send_back"):
             answer = await asker.confirm(details["hint"])
@@ -89,11 +99,10 @@ async def _remedy(backend: Backend, command: AnyCommand, error: ForedeckError, a
                 "Which session?",
                 [Choice(id=s["id"], name=s["label"], description=s["id"]) for s in details["sessions"]],
             )
-        case Code.MISSING_INPUT if "choices" in details:
-            answer = await asker.choose(
-                "Which answer?", [Choice.model_validate(choice) for choice in details["choices"]]
-            )
-        case Code.SESSION_CONFLICT if field == "name":
+        case _ if "choices" in details:
+            question = "Which answer?" if error.code == Code.MISSING_INPUT else error.message
+            answer = await asker.choose(question, [Choice.model_validate(choice) for choice in details["choices"]])
+        case Code.SESSION_CONFLICT | Code.AGENT_CONFLICT if field in ("name", "new"):
             answer = await asker.ask_text(f"{error.message} Another name:")
         case _:
             answer = None

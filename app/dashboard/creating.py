@@ -14,7 +14,18 @@ from .forms import run_form
 
 _DEMO, _OTHER = "demo", "other"
 _MOST_USED = ("agent", "workspace", "name", "approve", "worktree")
-_LEFT_TO_THE_PALETTE: tuple[str, ...] = ("unanswered", "startup", "source", "no_wait", "setup", "carry")
+_LEFT_TO_THE_PALETTE: tuple[str, ...] = (
+    "unanswered",
+    "startup",
+    "source",
+    "no_wait",
+    "setup",
+    "carry",
+    "runtime",
+    "drift",
+    "seen",
+    "preview",
+)
 
 
 async def open_on(desk: Desk, opening: Opening) -> None:

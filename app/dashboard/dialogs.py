@@ -16,6 +16,7 @@ from ...backend.model.sessions import Choice
 from ...widgets.dialogs.confirm import ConfirmDialog
 from ...widgets.dialogs.pick import PickDialog
 from ...widgets.dialogs.read import ReadDialog
+from ...widgets.dialogs.review import ReviewDialog
 from ...widgets.dialogs.text import TextDialog
 from ..launcher import terminal
 from .window import Window
@@ -60,6 +61,12 @@ class Dialogs:
 
     async def choose(self, question: str, choices: Sequence[Choice], current: str | None = None) -> str | None:
         return await self.ask(question, PickDialog(question, choices, current))
+
+    async def review(self, question: str, text: Text, choices: Sequence[Choice]) -> str | None:
+        return await self.ask(question, ReviewDialog(question, text, choices))
+
+    def tell(self, news: str) -> None:
+        self._window.notify(news)
 
     async def ask_text(self, question: str, text: str = "", *, multiline: bool = False) -> str | None:
         return await self.ask(question, TextDialog(question, text, multiline))

@@ -67,7 +67,7 @@ async def run_slash(desk: Desk, line: str, place: slash.Place) -> None:
 async def carry_out(desk: Desk, request: AnyCommand) -> None:
     """Where the dashboard has a better way than printing the result, that way."""
     match request:
-        case CreateSession():
+        case CreateSession(preview=False):
             await (create(desk, request) if request.model_fields_set else new_session(desk))
         case UseSession():
             desk.show_new(await desk.call(request))

@@ -42,7 +42,9 @@ class SessionPane(Vertical):
         desk, self.session_id = self._desk, session_id
         session = desk.sessions.get(session_id or "")
         transcript = session and desk.feed.transcripts.get(session.id)
-        empty = self.welcome if not session else f"{session.runtime} works in {session.workspace}" if transcript else ""
+        empty = (
+            self.welcome if not session else f"{session.agent_label} works in {session.workspace}" if transcript else ""
+        )
         if (transcript, empty) != self._shown:
             self._shown = (transcript, empty)
             self.view.show(transcript, one_line(empty) if session else empty)

@@ -62,7 +62,9 @@ class Writing:
         if gone := {event.session_id for event in news if isinstance(event, SessionDeleted)}:
             self._drafts.forget(gone)
             self._offer_history()
-        addressee = "" if not session else headline(session.label, 30) if len(self._desk.sides) > 1 else session.runtime
+        addressee = (
+            "" if not session else headline(session.label, 30) if len(self._desk.sides) > 1 else session.agent_label
+        )
         if addressee != self._addressee:
             self._addressee = addressee
             self._composer.address(addressee)

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Protocol
 
+from rich.text import Text
+
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.safe_text import one_line
 from ...backend.model.sessions import Choice
@@ -46,6 +48,13 @@ class InlineAsker:
             self._painter.say("Give one of the numbers or names. Ctrl+C backs out.", "attention")
         return None
 
+    async def review(self, question: str, text: Text, choices: Sequence[Choice]) -> str | None:
+        self._painter.print(text)
+        return await self.choose(question, choices)
+
+    def tell(self, news: str) -> None:
+        self._painter.say(news)
+
     async def ask_text(self, question: str) -> str | None:
         self._put(question)
         return await self._read("?", ())
@@ -82,6 +91,12 @@ class Nobody:
 
     async def choose(self, question: str, choices: Sequence[Choice]) -> str | None:
         return None
+
+    async def review(self, question: str, text: Text, choices: Sequence[Choice]) -> str | None:
+        return None
+
+    def tell(self, news: str) -> None:
+        pass
 
     async def ask_text(self, question: str) -> str | None:
         return None

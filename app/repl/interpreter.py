@@ -111,7 +111,7 @@ class Interpreter:
     async def perform(self, command: AnyCommand) -> None:
         given = command.model_fields_set - {"id", "force"}
         match command:
-            case CreateSession():
+            case CreateSession(preview=False):
                 await self._create(command)
             case UseSession():
                 await self._seat.attach(await self._call(command))
@@ -156,7 +156,9 @@ class Interpreter:
         """Unless told otherwise, like the session on screen."""
         like = self._seat.session
         usual = {"agent": like.agent, "workspace": like.workspace} if like else {}
-        missing = {name: value for name, value in usual.items() if getattr(command, name) is None}
+        missing: dict[str, Any] = {name: value for name, value in usual.items() if getattr(command, name) is None}
+        if like and like.binding and "agent" in missing and not command.runtime:
+            missing |= {"runtime": like.program, "shared_home": command.shared_home or like.binding.shared_home}
         session = await self._call(command if command.startup == "fork" else command.model_copy(update=missing))
         await self._seat.attach(session)
         return session

@@ -25,7 +25,7 @@ def handle(session: Session) -> str:
 
 def heading(session: Session, earlier: int, palette: Palette, width: int) -> list[Text]:
     quiet = palette.style("quiet")
-    facts = " · ".join(filter(None, (session.name and session.id, session.runtime, session.workspace)))
+    facts = " · ".join(filter(None, (session.name and session.id, session.agent_label, session.workspace)))
     line = Text.assemble(
         ("── ", quiet), (one_line(session.name or session.id), "bold"), (f" · {one_line(facts)} ", quiet)
     )
@@ -58,7 +58,7 @@ def toolbar(
         parts += [
             (0, f"{badge.mark} {badge.word}{silence}{asked}", palette.style(badge.tone)),
             (2, headline(session.name or session.title or session.id, _LABEL_WIDTH), ""),
-            (3, session.runtime, quiet),
+            (3, session.agent_label, quiet),
             (5, session.model or "", quiet),
             (6, f"{session.mode} mode" if session.mode else "", quiet),
             *((4, meter, quiet) for meter in meters(session)),

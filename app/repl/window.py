@@ -63,7 +63,7 @@ class Window:
         lines = [*growing, *(Text(one_line(line), self._palette.style("quiet")) for line in queued)]
         live = [*fragments([*lines, Text()], self._console), ("", "")]
         before = prompt.live, prompt.toolbar
-        prompt.live, prompt.addressee = live, one_line(session.runtime) if session else "the agent"
+        prompt.live, prompt.addressee = live, one_line(session.agent_label) if session else "the agent"
         self.update_toolbar()
         if finished or before != (prompt.live, prompt.toolbar):
             prompt.print(finished)

@@ -1,6 +1,6 @@
 """An agent that has answered `initialize`: the methods that a client may call on it."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any, Literal, TypeVar
@@ -75,12 +75,13 @@ class Agent:
         return _read(reply, await self.call(method, **params), method)
 
     async def open_session(
-        self, how: Opening, source: str | None, servers: Sequence[Json] = ()
+        self, how: Opening, source: str | None, set_up: Json | None = None
     ) -> tuple[str, wire.SessionState]:
         self.require(how)
         params: Json = {
             "cwd": self.connection.launch.cwd,
-            "mcpServers": list(servers),
+            "mcpServers": [],
+            **(set_up or {}),
             **({"sessionId": source} if source else {}),
         }
         state = await self.call_for(wire.SessionState, f"session/{how}", **params)

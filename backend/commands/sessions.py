@@ -1,10 +1,12 @@
 """Commands that make, find, set up and end sessions."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
+from ..model.agents import DriftPolicy
 from ..model.base import Model, Page
+from ..model.boundaries import RunPreview
 from ..model.sessions import Approve, Option, Session, SessionServer, Unanswered
 from ..model.views import SessionSnapshot
 from .base import (
@@ -26,7 +28,38 @@ GROUPS = {"session": "Make, prompt and manage sessions."}
 _NAME = Field(min_length=1, max_length=100)
 
 
-class CreateSession(Command[Session]):
+RuntimeFlag = Annotated[str | None, Flag("The runtime that a named agent runs on.", "runtime")]
+SeenFlag = Annotated[str | None, Flag("Act on drift only if it still has this digest, from a preview or `drift show`.")]
+
+
+class Starting(Model):
+    """How a named agent starts."""
+
+    runtime: RuntimeFlag = None
+    shared_home: Annotated[bool, Flag("Use your own home and login in place of the agent's boundary.")] = False
+    drift: Annotated[DriftPolicy | None, Flag("What becomes of hand edits to the boundary. See `drift`.")] = None
+    seen: SeenFlag = None
+    preview: Annotated[bool, Flag("Show what would be written and how each field maps, and start nothing.")] = False
+
+
+class PreviewStart(Command[RunPreview], Starting):
+    """Show what a start would do. It is `--preview`, for a caller that wants its result by type."""
+
+    spec = Spec("session preview", ("session preview --agent reviewer",), hidden=True)
+    agent: AgentFlag = None
+    workspace: WorkspaceFlag = None
+    model: Annotated[str | None, Flag("The model to use.", "model")] = None
+
+
+if (
+    TYPE_CHECKING
+):  # `--preview` is for command lines: code calls PreviewStart, and so never has two results to tell apart.
+    Created = Session
+else:
+    Created = Session | RunPreview
+
+
+class CreateSession(Command[Created], Starting):
     """Start a session with an agent.
 
     With --startup load, resume or fork it goes on from the conversation that --source names: an id from
@@ -204,6 +237,7 @@ class Authenticate(Command[Login]):
     method: Annotated[str | None, Argument("The login method.")] = None
     session: SessionFlag = None
     agent: AgentFlag = None
+    runtime: RuntimeFlag = None
     workspace: WorkspaceFlag = None
     logout: Annotated[bool, Flag("Log out instead.")] = False
     yes: DownloadFlag = False
@@ -223,5 +257,6 @@ class ListRemoteSessions(Command[Page[RemoteSession]], Paging):
     spec = Spec("session remote-sessions", ("session remote-sessions --agent claude",))
     session: SessionFlag = None
     agent: AgentFlag = None
+    runtime: RuntimeFlag = None
     workspace: WorkspaceFlag = None
     yes: DownloadFlag = False

@@ -1,10 +1,11 @@
 """Commands that send prompts and wait for their turns."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ..model.base import Model, Page
+from ..model.boundaries import RunPreview
 from ..model.proposals import Proposal
 from ..model.sessions import AgentCommand, Approve, Session, TurnResult, Unanswered
 from .base import (
@@ -20,6 +21,7 @@ from .base import (
     TrustFlag,
     WorkspaceFlag,
 )
+from .sessions import Starting
 
 GROUPS = {
     "session queue": "Change prompts that wait for their turn.",
@@ -46,7 +48,13 @@ class Prompted(Model):
 Sent = TurnResult | Prompted
 
 
-class Run(Command[TurnResult]):
+if TYPE_CHECKING:  # As for CreateSession.
+    Ran = TurnResult
+else:
+    Ran = TurnResult | RunPreview
+
+
+class Run(Command[Ran], Starting):
     """Run one turn and print the agent's answer.
 
     It makes a new session unless --session names one, and stops that session's agent afterwards. What needs a
@@ -71,6 +79,11 @@ class Run(Command[TurnResult]):
     timeout: TimeoutFlag = None
     trust: TrustFlag = False
     yes: DownloadFlag = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _preview_needs_no_text(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {"text": "(preview)", **given} if given.get("preview") else given
 
 
 class Prompting(Model):

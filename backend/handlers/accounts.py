@@ -1,10 +1,16 @@
 """Commands about an agent's account rather than one conversation: its login, and what it remembers."""
 
+from collections.abc import Mapping
+
 from ..acp.agent import Agent, briefly
+from ..boundaries.choosing import Wish
+from ..boundaries.start import fit_out
 from ..commands.sessions import Authenticate, ListRemoteSessions, Login, LoginMethod, RemoteSession, TerminalLogin
 from ..errors import Code, ForedeckError
 from ..model.base import Page
+from ..runtimes.launch import Launch
 from ..sessions.live import LiveSession
+from ..tasks import finish_in_thread
 from .call import Call, at_store
 from .sessions import new_session
 
@@ -16,7 +22,8 @@ async def authenticate(request: Authenticate, call: Call) -> Login:
     if request.agent is None:
         session = call.own_session(request.session)
         return await call.showing(session.record.id, since, _log_in(request, session))
-    session = await new_session(call, request.agent, request.workspace, download=request.yes, title="Logging in")
+    wish = Wish(request.agent, request.runtime, "keep")  # No conversation is opened, so drift need not be settled.
+    session = await new_session(call, wish, request.workspace, download=request.yes, title="Logging in")
     try:
         return await call.showing(session.record.id, since, _log_in(request, session))
     finally:
@@ -24,10 +31,11 @@ async def authenticate(request: Authenticate, call: Call) -> Login:
 
 
 async def _log_in(request: Authenticate, session: LiveSession) -> Login:
-    agent = await session.link.connect()
+    agent = await session.link.connect("keep")
     agent.connection.spare_detached()
     try:
-        login = await _ask(request, agent)
+        start = session.link.fitting.start
+        login = await _ask(request, agent, start.home_env if start else {})
     finally:
         await agent.connection.close()
     if login.status == "logged_in" and session.link.rest == "needs_login":
@@ -35,7 +43,7 @@ async def _log_in(request: Authenticate, session: LiveSession) -> Login:
     return login
 
 
-async def _ask(request: Authenticate, agent: Agent) -> Login:
+async def _ask(request: Authenticate, agent: Agent, home_env: Mapping[str, str]) -> Login:
     name, offered = agent.runtime.name, {method.id: method for method in agent.hello.auth_methods}
     if request.logout:
         if not agent.hello.offers("auth", "logout"):
@@ -46,12 +54,13 @@ async def _ask(request: Authenticate, agent: Agent) -> Login:
         methods = [
             LoginMethod(id=method.id, name=method.name, description=method.description) for method in offered.values()
         ]
-        return Login(runtime=name, status="choose", methods=methods, hint=agent.runtime.login)
+        hint = "log in from the runtime's own interface, through `foredeck launch`" if home_env else agent.runtime.login
+        return Login(runtime=name, status="choose", methods=methods, hint=hint)
     if not (method := offered.get(request.method)):
         message = f"{name} has no login method {request.method}. It has: {', '.join(offered) or 'none'}."
         raise ForedeckError(Code.VALIDATION, message, field="method", available=list(offered))
     if method.type == "terminal":
-        terminal = TerminalLogin(argv=[*agent.connection.launch.argv, *method.args], env=method.env)
+        terminal = TerminalLogin(argv=[*agent.connection.launch.argv, *method.args], env={**method.env, **home_env})
         return Login(runtime=name, status="run_in_terminal", terminal=terminal)
     await agent.connection.request("authenticate", {"methodId": method.id})  # No deadline: a person is in a browser.
     return Login(runtime=name, status="logged_in")
@@ -63,11 +72,7 @@ async def remote_sessions(request: ListRemoteSessions, call: Call) -> Page[Remot
     if link and link.agent:
         found = await link.agent.list_sessions()
     else:
-        launch = (
-            await link.launch()
-            if link
-            else (await call.launch(request.agent, call.workspace(request.workspace), download=request.yes))[1]
-        )
+        launch = await (link.launch("keep") if link else _launch(request, call))
         async with briefly(launch, call.around.children, call.around.settings.read().start_seconds) as agent:
             found = await agent.list_sessions()
     held = {session.record.remote_id: session.record.id for session in call.sessions.by_id.values()}
@@ -79,3 +84,9 @@ async def remote_sessions(request: ListRemoteSessions, call: Call) -> Page[Remot
             for s in found
         ]
     )
+
+
+async def _launch(request: ListRemoteSessions, call: Call) -> Launch:
+    wish, workspace = Wish(request.agent, request.runtime, "keep"), call.workspace(request.workspace)
+    chosen, launch = await call.plan(wish, workspace, download=request.yes)
+    return (await finish_in_thread(fit_out, chosen, launch, call.around.folders)).launch

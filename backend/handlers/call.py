@@ -1,12 +1,12 @@
 """What the handler of a command that needs the store is given."""
 
 import asyncio
-import os
 from collections.abc import Coroutine
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..adapter.base import Backend
+from ..boundaries.choosing import Chosen, Wish, choose
 from ..caller import Caller
 from ..commands.base import is_text
 from ..config.context import ContextFile
@@ -18,7 +18,7 @@ from ..forwards.registry import Forwards
 from ..model.context import Context
 from ..model.events import OnEvents
 from ..processes.environment import environment_for
-from ..runtimes.launch import Launch, anchor, default_agent, plan
+from ..runtimes.launch import Launch
 from ..sessions.attention import Attention
 from ..sessions.live import LiveSession
 from ..sessions.registry import Sessions
@@ -87,15 +87,23 @@ class Call:
         session.link.adopt(self.caller)
         return session
 
+    async def choose(self, wish: Wish, workspace: str) -> tuple[Chosen, dict[str, str]]:
+        """What is to run there, and the environment that it gets."""
+        env, home = await environment_for(self.caller, workspace), self.sessions.home_of(workspace)
+        given = (home, self.caller.path("."), env, self.around.folders, self.context.agent)
+        return await asyncio.to_thread(choose, wish, *given), env
+
+    async def plan(self, wish: Wish, workspace: str, *, download: bool) -> tuple[Chosen, Launch]:
+        """The runtime is found and the workspace is trusted, but no boundary is written yet."""
+        chosen, env = await self.choose(wish, workspace)
+        launch = chosen.plan(workspace, env, self.around.folders, download=download)
+        await asyncio.to_thread(self.around.trust.require, workspace, self.sessions.home_of(workspace), launch.runtime)
+        return chosen, launch
+
     async def launch(self, agent: str | None, workspace: str, *, download: bool) -> tuple[str, Launch]:
-        """The agent as a session records it, and how to start it."""
-        env, folders = await environment_for(self.caller, workspace), self.around.folders
-        if agent is None:
-            agent = self.context.agent or self.around.settings.read().default_agent or default_agent(env, folders)
-        agent = anchor(agent, os.path.realpath(self.caller.cwd))
-        launch, home = plan(agent, workspace, env, folders, download=download), self.sessions.home_of(workspace)
-        await asyncio.to_thread(self.around.trust.require, workspace, home, launch.runtime)
-        return agent, launch
+        """The agent as a session records it, and how to start its runtime."""
+        chosen, launch = await self.plan(Wish(agent), workspace, download=download)
+        return chosen.name, launch
 
     async def trust(self, workspace: str) -> None:
         """For --trust."""

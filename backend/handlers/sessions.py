@@ -1,6 +1,10 @@
+import asyncio
+from dataclasses import replace
 from typing import Any
 
 from ..acp.agent import briefly
+from ..boundaries.choosing import Wish, wish_of
+from ..boundaries.start import fit_out
 from ..commands.base import Done
 from ..commands.sessions import (
     ConfigOption,
@@ -8,6 +12,7 @@ from ..commands.sessions import (
     DeleteSession,
     ListSessions,
     MarkRead,
+    PreviewStart,
     RenameSession,
     RestartSession,
     SessionMode,
@@ -19,28 +24,52 @@ from ..commands.sessions import (
 )
 from ..errors import Code, ForedeckError
 from ..model.base import Page
+from ..model.boundaries import RunPreview
 from ..model.sessions import Option, Session
 from ..model.views import SessionSnapshot, by_urgency
 from ..paths import is_within
 from ..sessions.in_worktree import check_nothing_is_lost, move_to_worktree
 from ..sessions.live import LiveSession
 from ..store import queries
+from ..tasks import finish_in_thread
 from .call import Call, at_store
 
 
 async def new_session(
-    call: Call, agent: str | None, workspace: str | None, *, download: bool, **fields: Any
+    call: Call, agent: Wish | str | None, workspace: str | None, *, download: bool, **fields: Any
 ) -> LiveSession:
-    """Recorded, with its agent found but not yet started."""
+    """Recorded, with its agent found and its boundary written, but not yet started."""
     settings, folder = call.around.settings.read(), call.workspace(workspace)
     call.around.rules.all()
-    agent, launch = await call.launch(agent, folder, download=download)
-    defaults = {"approve": settings.approve, "spending_cap": settings.spending_cap or None}
+    call.sessions.check_name(fields.get("name"))
     given = {name: value for name, value in fields.items() if value is not None}
-    given["chosen"] = call.context.chosen | given.get("chosen", {})
-    session = call.sessions.create(agent=agent, runtime=launch.runtime.name, workspace=folder, **(defaults | given))
+    options, wish = dict(given.get("chosen", {})), agent if isinstance(agent, Wish) else Wish(agent)
+    chosen, launch = await call.plan(replace(wish, model=options.get("model") or wish.model), folder, download=download)
+    start = await finish_in_thread(fit_out, chosen, launch, call.around.folders)
+    given["chosen"] = call.context.chosen | choices(chosen.agent and chosen.agent.model, None) | options
+    if start.wired:  # The runtime starts on the provider's model, and may have another name for it.
+        given["chosen"].pop("model", None)
+    if binding := chosen.binding:
+        given["binding"] = binding.model_copy(update={"kept": start.kept})
+    defaults = {"approve": settings.approve, "spending_cap": settings.spending_cap or None}
+    session = call.sessions.create(
+        agent=chosen.name, runtime=launch.runtime.name, workspace=folder, **(defaults | given)
+    )
     session.link.adopt(call.caller, launch)
+    session.link.fitting.note(start)
     return session
+
+
+async def preview_of(wish: Wish, workspace: str | None, call: Call) -> RunPreview:
+    from ..boundaries.preview import preview
+
+    chosen, env = await call.choose(wish, folder := call.workspace(workspace))
+    return await asyncio.to_thread(preview, chosen, folder, call.sessions.home_of(folder), env, call.around.folders)
+
+
+@at_store.of(PreviewStart)
+async def preview_start(request: PreviewStart, call: Call) -> RunPreview:
+    return await preview_of(Wish.of(request, request.agent, request.model), request.workspace, call)
 
 
 def choices(model: str | None, mode: str | None) -> dict[str, str]:
@@ -48,7 +77,7 @@ def choices(model: str | None, mode: str | None) -> dict[str, str]:
 
 
 @at_store.of(CreateSession)
-async def create(request: CreateSession, call: Call) -> Session:
+async def create(request: CreateSession, call: Call) -> Session | RunPreview:
     if request.startup == "new" and request.source:
         raise ForedeckError(Code.VALIDATION, "--source goes with --startup load, resume or fork.", field="source")
     if request.startup != "new" and not request.source:
@@ -59,13 +88,19 @@ async def create(request: CreateSession, call: Call) -> Session:
         )
     if (request.setup or request.carry) and not request.worktree:
         raise ForedeckError(Code.VALIDATION, "--setup and --carry go with --worktree.", field="worktree")
-    parent = _parent(request, call)
+    parent, wish = _parent(request, call), Wish.of(request, request.agent, request.model)
+    workspace = request.workspace or (parent and parent.workspace)
+    if parent:
+        inherited = await asyncio.to_thread(wish_of, parent, call.around.folders)
+        wish = replace(inherited, drift=request.drift, seen=request.seen)
+    if request.preview:
+        return await preview_of(wish, workspace, call)
     if request.trust:
-        await call.trust(call.workspace(request.workspace or (parent and parent.workspace)))
+        await call.trust(call.workspace(workspace))
     session = await new_session(
         call,
-        parent.agent if parent else request.agent,
-        request.workspace or (parent and parent.workspace),
+        wish,
+        workspace,
         download=request.yes,
         name=request.name,
         title=request.title or (parent and parent.title),
@@ -159,6 +194,7 @@ async def stop(request: StopSession, call: Call) -> Session:
 async def restart(request: RestartSession, call: Call) -> Session:
     session = call.own_session(request.session)
     await session.stop(for_good=False)
+    await session.link.require_no_drift()
     await session.link.wake()
     return session.record
 
@@ -190,7 +226,7 @@ async def delete(request: DeleteSession, call: Call) -> Done:
         await check_nothing_is_lost(session, call.sessions)
     if request.remote and record.has_context:
         async with briefly(
-            await session.link.launch(), call.around.children, call.around.settings.read().start_seconds
+            await session.link.launch("keep"), call.around.children, call.around.settings.read().start_seconds
         ) as agent:
             agent.require("delete")
             await session.stop()

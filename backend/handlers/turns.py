@@ -1,6 +1,9 @@
 import asyncio
 import os
 
+from ..boundaries.boundary import boundaries_folder
+from ..boundaries.choosing import Wish
+from ..commands.sessions import Starting
 from ..commands.turns import (
     CancelTurn,
     DropQueued,
@@ -19,6 +22,7 @@ from ..commands.turns import (
 )
 from ..errors import Code, ForedeckError
 from ..model.base import Page
+from ..model.boundaries import RunPreview
 from ..model.sessions import AgentCommand, Session, TurnResult
 from ..runtimes.launch import runtime_of
 from ..sessions.attachments import Attachment, mentioned_files
@@ -26,13 +30,20 @@ from ..sessions.live import LiveSession
 from ..sessions.turn import Turn
 from ..store import queries
 from .call import Call, at_store
-from .sessions import choices, new_session
+from .sessions import choices, new_session, preview_of
 
 _COMMANDS_SECONDS = 2
+_FOR_A_START = tuple(Starting.model_fields)
 
 
 @at_store.of(Run)
-async def run(request: Run, call: Call) -> TurnResult:
+async def run(request: Run, call: Call) -> TurnResult | RunPreview:
+    wish = Wish.of(request, request.agent, request.model)
+    if request.session is not None and (given := next((name for name in _FOR_A_START if getattr(request, name)), None)):
+        message = f"--{given.replace('_', '-')} is for a new session, and cannot go with --session."
+        raise ForedeckError(Code.VALIDATION, message, field=given)
+    if request.preview:
+        return await preview_of(wish, request.workspace, call)
     turn = Turn(request.text, await _attachments(request.attach, call), request.approve, request.unanswered)
     wanted = choices(request.model, request.mode)
     if request.trust:
@@ -40,10 +51,11 @@ async def run(request: Run, call: Call) -> TurnResult:
             call.session(request.session).record.workspace if request.session else call.workspace(request.workspace)
         )
     if request.session is None:
-        session = await new_session(call, request.agent, request.workspace, download=request.yes, chosen=wanted)
+        session = await new_session(call, wish, request.workspace, download=request.yes, chosen=wanted)
         session.stop_when_idle = True
     else:
         session = call.own_session(request.session)
+        await session.link.require_no_drift()
         for key, value in wanted.items():
             await session.link.set_option(key, value)
     try:
@@ -146,7 +158,10 @@ async def agent_commands(call: Call, session: LiveSession, *, wait: bool = False
         await session.link.client.updates.commands_within(_COMMANDS_SECONDS)
     await call.around.log.flush()
     roots = (record.workspace, call.caller.path("~"))
-    folders = [os.path.join(root, folder) for root in roots for folder in runtime_of(record.agent).skill_folders]
+    folders = [os.path.join(root, folder) for root in roots for folder in runtime_of(record.program).skill_folders]
+    if record.binding and not record.binding.shared_home and (home := (runtime := runtime_of(record.program)).home):
+        boundary = os.path.join(boundaries_folder(call.around.folders, record.binding.uid), runtime.name)
+        folders.append(home.places(home.moved_to(boundary)).skills)
     on_disk = {name for folder in folders if os.path.isdir(folder) for name in os.listdir(folder)}
     commands = await call.around.database.run(queries.commands, record.id)
     return [command.model_copy(update={"is_skill": True}) if command.id in on_disk else command for command in commands]
@@ -165,6 +180,7 @@ async def _attachments(paths: list[str], call: Call) -> list[Attachment]:
 
 
 async def _send(call: Call, session: LiveSession, turn: Turn, how: Prompting) -> Sent:
+    await session.link.require_no_drift()
     if not how.no_wait:
         return await _play(call, session, turn, how.timeout)
     _submit(call, session, turn, how.timeout)
@@ -184,7 +200,8 @@ async def _play(call: Call, session: LiveSession, turn: Turn, timeout: float | N
     since, session_id = call.around.log.seq, session.record.id
     _submit(call, session, turn, timeout)
     await call.showing(session_id, since, asyncio.wait([turn.ended]))
-    session.journal.update(unread=False)
+    if not call.caller.unattended:
+        session.journal.update(unread=False)
     await call.around.log.flush()
     stored = await call.around.database.run(queries.turn_result, session_id, turn.number)
     result = stored or TurnResult(session_id=session_id, text="", **dict(turn.ended.result()))

@@ -45,6 +45,18 @@ class Resolved(Model):
     backup: str | None = Field(default=None, description="The folder that holds what was discarded.")
     notes: list[str] = []
 
+    @property
+    def summary(self) -> str:
+        fields = ", ".join(self.fields)
+        if not fields:
+            return f"{self.agent} has no drift."
+        did = {
+            "keep": f"Kept the change to {fields} in the boundary of {self.agent} for {self.runtime}.",
+            "discard": f"Discarded the change to {fields}. A backup is in {self.backup}.",
+            "merge": f"Merged the change to {fields} into {self.agent}.",
+        }
+        return " ".join([did[self.policy], *self.notes])
+
 
 class BoundarySummary(Model):
     state_dir: str

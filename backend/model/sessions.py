@@ -69,6 +69,17 @@ class SessionServer(Model):
     env: dict[str, str] = Field(default={}, description="Besides the FOREDECK_* variables, which it always gets.")
 
 
+class Binding(Model):
+    """What ties a session to a named agent, through renames and restarts."""
+
+    uid: str
+    runtime: str = Field(description="The name or command line of the runtime that it runs on.")
+    shared_home: bool = False
+    model: str | None = Field(default=None, description="The one to ask its provider for.")
+    kept: list[str] = Field(default=[], description="Fingerprints of the drift that it was started with.")
+    briefed: str = Field(default="", description="A digest of the set-up that last went ahead of a prompt.")
+
+
 class Session(Model):
     id: str
     name: str | None = None
@@ -77,6 +88,7 @@ class Session(Model):
     origin: str | None = Field(default=None, description="What made it, if not a person, such as `task 12`.")
     agent: str = Field(description="The name or command line that starts the agent.")
     runtime: str = Field(description="A short name for the program.")
+    binding: Binding | None = None
     workspace: str
     worktree: Worktree | None = None
     servers: list[SessionServer] = []
@@ -108,7 +120,17 @@ class Session(Model):
 
     @property
     def label(self) -> str:
-        return self.name or self.title or self.runtime
+        return self.name or self.title or self.agent_label
+
+    @property
+    def agent_label(self) -> str:
+        """A named agent's name, or else its runtime's."""
+        return self.agent if self.binding else self.runtime
+
+    @property
+    def program(self) -> str:
+        """The name or command line of its runtime."""
+        return self.binding.runtime if self.binding else self.agent
 
     @property
     def home(self) -> str:

@@ -5,7 +5,21 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from . import wirings
 from .homes import Dialect, Home
+from .wirings import Wiring
+
+
+@dataclass(frozen=True)
+class Interface:
+    """How the same program opens the runtime's own interface."""
+
+    briefing_arg: str
+    """An agent's set-up is joined to it where there is no boundary."""
+    args: tuple[str, ...] = ()
+    asking_args: tuple[str, ...] = ()
+    overridden_by: tuple[str, ...] = ()
+    """Flags that cannot be given along with `asking_args`."""
 
 
 @dataclass(frozen=True)
@@ -25,11 +39,19 @@ class Runtime:
     """What other tools' files call it."""
     home: Home | None = None
     """Without one it can have no boundary."""
+    interface: Interface | None = None
+    wirings: Mapping[str, Wiring] = field(default_factory=dict[str, Wiring])
+    """By a provider's protocol."""
 
     project_settings: tuple[str, ...] = ()
     """Names in a workspace through which it can be given powers."""
     powerful_files: tuple[str, ...] = ()
     """Patterns of the files among them that can run a command or grant a permission, and so need the user's trust."""
+
+    trusting_env: Mapping[str, str] = field(default_factory=dict[str, str])
+    """Without it, it starts no MCP server in a folder that the user has not trusted in the runtime itself."""
+    trusting_loads: tuple[str, ...] = ()
+    """What it then also loads from the workspace or above. A boundary's settings prevent that."""
 
     asking_mode: str | None = None
     asking_env: Mapping[str, str] = field(default_factory=dict[str, str])
@@ -58,6 +80,7 @@ class Runtime:
         return self.package and self.package.rpartition("@")[0]
 
 
+_MODE_FLAGS = ("--approval-mode", "--yolo", "-y")
 _ADDRESS_BY_TRANSPORT = Dialect(
     addresses={"http": "httpUrl", "sse": "url"}, extras=("cwd", "timeout", "includeTools", "excludeTools"), expands=True
 )
@@ -82,6 +105,10 @@ RUNTIMES = {
                 Dialect(types={"stdio": "stdio", "http": "http", "sse": "sse"}, extras=("oauth",), expands=True),
                 servers_file_in_home=True,
             ),
+            interface=Interface(
+                "--append-system-prompt=", ("--cli",), ("--permission-mode=default",), ("--permission-mode",)
+            ),
+            wirings=wirings.CLAUDE,
             project_settings=(".claude", ".claude.json"),
             powerful_files=(
                 ".mcp.json",
@@ -123,6 +150,12 @@ RUNTIMES = {
                 ),
                 still_reads=(".agents/skills",),
             ),
+            interface=Interface(
+                "--config=developer_instructions=",
+                ("cli",),
+                ("--config=sandbox_mode=read-only", "--config=approval_policy=on-request"),
+            ),
+            wirings=wirings.CODEX,
             project_settings=(".codex", ".agents"),
             powerful_files=(".codex/config.toml", ".codex/hooks.json", ".codex/rules/*"),
             asking_mode="read-only",
@@ -156,6 +189,8 @@ RUNTIMES = {
                 still_reads=(".agents/skills", ".claude", ".opencode"),
                 caveat="Its shell commands get the boundary's XDG folders too, so they do not see your ~/.config.",
             ),
+            interface=Interface("--prompt="),
+            wirings=wirings.OPENCODE,
             project_settings=(".opencode", "opencode.json", "opencode.jsonc"),
             powerful_files=(
                 "opencode.json*",
@@ -184,9 +219,14 @@ RUNTIMES = {
                 "mcpServers",
                 _ADDRESS_BY_TRANSPORT,
                 inner=".gemini",
+                settings={("advanced", "ignoreLocalEnv"): True},
             ),
+            interface=Interface("--prompt-interactive=", (), ("--approval-mode=default",), _MODE_FLAGS),
+            wirings=wirings.GEMINI,
+            trusting_env={"GEMINI_CLI_TRUST_WORKSPACE": "true"},
+            trusting_loads=(".env",),
             project_settings=(".gemini",),
-            powerful_files=(".gemini/settings.json", ".gemini/.env", ".gemini/policies/*"),
+            powerful_files=(".gemini/settings.json", ".gemini/.env", ".gemini/policies/*", ".gemini/agents/*.md"),
             skill_folders=(".gemini/skills",),
             asking_mode="default",
             offer_files=False,  # It cannot create a file if reading the missing path fails.
@@ -210,6 +250,8 @@ RUNTIMES = {
                 _ADDRESS_BY_TRANSPORT,
                 still_reads=(".agents/skills",),
             ),
+            interface=Interface("--append-system-prompt=", (), ("--approval-mode=default",), _MODE_FLAGS),
+            wirings=wirings.QWEN,
             project_settings=(".qwen",),
             powerful_files=(".mcp.json", ".qwen/settings.json", ".qwen/.env"),
             asking_mode="default",

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class Home:
     still_reads: tuple[str, ...] = ()
     """What it reads from the user's home folder even in a boundary."""
     caveat: str | None = None
+    settings: Mapping[tuple[str, ...], Any] = field(default_factory=dict[tuple[str, ...], Any])
+    """Keys that every boundary gets in the servers' file."""
 
     def places(self, env: Mapping[str, str]) -> Places:
         """Where a process with this environment looks."""

@@ -28,7 +28,7 @@ class SessionClient:
         self.options = Options(journal)
         self.terminals = Terminals(journal.around)
         self.calls = ToolCalls(journal, self.terminals, on_tool_call)
-        self.updates = Updates(journal, self.options, self.calls, runtime_of(journal.record.agent))
+        self.updates = Updates(journal, self.options, self.calls, runtime_of(journal.record.program))
         self.gate, grants = Gate(journal), Grants()
         asking = Asking(journal, self.gate, self.calls, grants)
         errands = Errands(journal, self.gate, grants, self.terminals, env)

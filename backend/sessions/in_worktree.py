@@ -44,7 +44,8 @@ def set_up_first(session: LiveSession, command: str) -> None:
 
 async def run_for(session: LiveSession, command: str, folder: str) -> tuple[int | None, str]:
     """A shell command's exit status and the end of its output. It counts as a process of the session's agent."""
-    around, env = session.journal.around, (await session.link.launch()).env
+    await session.link.launch()
+    around, env = session.journal.around, session.link.fitting.env
     child = await around.children.spawn(["/bin/sh", "-c", command], folder, {**env, **UNATTENDED}, converse=False)
     try:
         await (terminal := Terminal(child, _OUTPUT_KEPT, around)).wait()

@@ -10,12 +10,12 @@ from typing import Literal
 from ..acp.agent import Agent, Opening
 from ..caller import Caller
 from ..errors import Code, ForedeckError
+from ..model.agents import DriftPolicy
 from ..model.sessions import Option
-from ..processes.environment import environment_for
-from ..runtimes.launch import Launch, login_command, plan
+from ..runtimes.launch import Launch
 from ..store import queries
 from .client import SessionClient
-from .identity import identity
+from .fitting import Fitting
 from .journal import Journal
 from .options import Options
 
@@ -40,6 +40,7 @@ class Link:
         self.context_lost = False
         self.prepare: Callable[[], Awaitable[None]] | None = None
         """What must succeed, once, before the agent first starts."""
+        self.fitting = Fitting(journal)
         self._journal = journal
         self._around = journal.around
         self._make_room = make_room
@@ -47,37 +48,35 @@ class Link:
         self._client: SessionClient | None = None
         self._waking: asyncio.Task[Agent] | None = None
         self._leaving: asyncio.Task[None] | None = None
-        self._launch: Launch | None = None
 
     @property
     def client(self) -> SessionClient:
         """Made on first use: most stored sessions are never opened again."""
         if not self._client:
-            self._client = SessionClient(
-                self._journal, lambda: self._launch.env if self._launch else {}, self._on_tool_call
-            )
+            self._client = SessionClient(self._journal, lambda: self.fitting.env, self._on_tool_call)
         return self._client
 
-    async def launch(self) -> Launch:
+    async def launch(self, drift: DriftPolicy | None = None) -> Launch:
         assert self.caller
-        record = self._journal.record
-        self._launch = self._launch or plan(
-            record.agent, record.workspace, await environment_for(self.caller, record.home), self._around.folders
-        )
-        # At each start, since the files may have changed, and a restart reads them again.
-        await asyncio.to_thread(self._around.trust.require, record.workspace, record.home, self._launch.runtime)
-        known_by = await asyncio.to_thread(identity, self._around.folders, record.id)
-        self._launch = replace(self._launch, env={**self._launch.env, **known_by})
-        return self._launch
+        return await self.fitting.renew(self.caller, drift)
+
+    async def require_no_drift(self) -> None:
+        """Before a prompt is queued, while someone can still be asked. Any other failure is the turn's to report."""
+        if self._journal.record.binding and self.phase == "down":
+            try:
+                await self.launch()
+            except ForedeckError as error:
+                if "entries" in error.details:
+                    raise
 
     def adopt(self, caller: Caller, launch: Launch | None = None) -> None:
         """After a failure, the newest caller's environment is tried: it may hold the key that was missing."""
         if not self.caller or (self.rest in ("crashed", "needs_login") and self.phase == "down"):
-            self.caller, self._launch = caller, launch
+            self.caller, self.fitting.plain = caller, launch
 
     def move(self, workspace: str) -> None:
-        assert self._launch
-        self._launch = replace(self._launch, cwd=workspace)
+        assert self.fitting.plain
+        self.fitting.plain = replace(self.fitting.plain, cwd=workspace)
 
     async def options(self) -> Options:
         """For an agent that is down, those of its last run. One that has never run is started, to say what it has."""
@@ -106,9 +105,9 @@ class Link:
             raise ForedeckError(Code.CANCELLED, "The session was stopped while its agent started.")
         return waking.result()
 
-    async def connect(self) -> Agent:
+    async def connect(self, drift: DriftPolicy | None = None) -> Agent:
         """A new process that has no conversation yet."""
-        launch = await self.launch()
+        launch = await self.launch(drift)
         return await Agent.start(
             launch, self._around.children, self.client, self._around.settings.current().start_seconds
         )
@@ -182,7 +181,7 @@ class Link:
     def _failed_to_start(self, cause: Exception) -> ForedeckError:
         error = self.explain(ForedeckError.of(cause))
         if asyncio.current_task() is self._waking:
-            self._waking, self._launch = None, None
+            self._waking, self.fitting.plain = None, None
             self.rest = "needs_login" if error.code == Code.AUTH_REQUIRED else "crashed"
             if not self._journal.turn:
                 self._journal.notice("error", error.message)
@@ -190,14 +189,7 @@ class Link:
         return error
 
     def explain(self, error: ForedeckError) -> ForedeckError:
-        """A missing login, with what to do about it."""
-        if error.code != Code.AUTH_REQUIRED:
-            return error
-        record, login = self._journal.record, self.client.updates.runtime.login
-        suggestion = login_command(record.agent)
-        message = f"{record.runtime} needs a login. Run `{suggestion}`" + (f", or {login}." if login else ".")
-        details = {**error.details, "agent": record.agent, "agent_message": error.message}
-        return ForedeckError(Code.AUTH_REQUIRED, message, **details, suggested_command=suggestion)
+        return self.fitting.explain(error, self.client.updates.runtime)
 
     async def _open(self, agent: Agent) -> None:
         record, updates = self._journal.record, self.client.updates
@@ -211,6 +203,7 @@ class Link:
         await self._open_as(agent, how, source)
         self.client.calls.close_open()
         self.opening = ("new", None)
+        self.fitting.forget_briefing()
         self._journal.update(has_context=how != "new")
 
     async def _resume(self, agent: Agent, remote_id: str) -> bool:
@@ -229,17 +222,7 @@ class Link:
         return False
 
     async def _open_as(self, agent: Agent, how: Opening, source: str | None) -> None:
-        ours = {name: value for name, value in agent.connection.launch.env.items() if name.startswith("FOREDECK_")}
-        servers = [
-            {
-                "name": server.name,
-                "command": ours["FOREDECK_HELPER_BIN"] if server.command == "foredeck" else server.command,
-                "args": server.args,
-                "env": [{"name": name, "value": value} for name, value in (ours | server.env).items()],
-            }
-            for server in self._journal.record.servers
-        ]
-        remote_id, state = await agent.open_session(how, source, servers)
+        remote_id, state = await agent.open_session(how, source, await self.fitting.opening(agent))
         updates = self.client.updates
         if how == "load" and agent.runtime.replays_late:
             updates.heard_at = time.monotonic()

@@ -238,7 +238,8 @@ class LiveSession:
         await self._files.before(turn)
         agent = await self.link.wake()  # It may have gone meanwhile.
         updates = self.link.client.updates
-        content = [*_content(turn, agent), *({"type": "text", "text": note} for note in self.record.notes)]
+        notes = [{"type": "text", "text": note} for note in self.record.notes]
+        content = [*self.link.fitting.ahead_of(turn.text, agent), *_content(turn, agent), *notes]
         turn.sent, turn.context_lost, self.link.context_lost = True, self.link.context_lost, False
         updates.begin_turn()
         self.journal.update(has_context=True, notes=[])

@@ -256,7 +256,9 @@ class Handler(BaseHTTPRequestHandler):
         path = self.path.split("?")[0]
         api = next((name for name, (pattern, *_) in APIS.items() if re.search(pattern, path)), None)
         step, reply = choose(self.server.script, api, body) if api else (None, None)
-        self.server.record({"method": "POST", "path": self.path, "step": step, "body": body})
+        self.server.record(
+            {"method": "POST", "path": self.path, "step": step, "body": body, "headers": dict(self.headers)}
+        )
         try:
             if path.endswith(("count_tokens", ":countTokens")):
                 self.send_json(200, {"input_tokens": 100, "totalTokens": 100})

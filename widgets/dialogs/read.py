@@ -1,5 +1,6 @@
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 from rich.text import Text
 from textual.binding import Binding
@@ -34,15 +35,7 @@ class ReadDialog(Dialog[None]):
         self._text = text
 
     def contents(self) -> Iterable[Widget]:
-        pager = FittedPager(self.palette, classes="body")
-        lines = list(self._text.split())
-        pager.show_parts(
-            [
-                Part(partial(self._draw, lines[start : start + _LINES_IN_A_PART]))
-                for start in range(0, len(lines), _LINES_IN_A_PART)
-            ]
-        )
-        yield pager
+        yield text_pager(self, self._text)
         yield buttons("", "Close")
 
     def on_mount(self) -> None:
@@ -53,12 +46,19 @@ class ReadDialog(Dialog[None]):
         pager = self.query_one(FittedPager)
         pager.copy(pager.selected_text or self._text.plain)
 
-    def _draw(self, lines: list[Text], width: int, palette: Palette) -> list[Line]:
+
+def text_pager(dialog: Dialog[Any], text: Text) -> FittedPager:
+    def draw(lines: list[Text], width: int, palette: Palette) -> list[Line]:
         runs: list[Run] = []
-        console = self.app.console  # pyright: ignore[reportUnknownMemberType]
+        console = dialog.app.console  # pyright: ignore[reportUnknownMemberType]
         for line in lines:
             line.stylize_before(line.style)
-            for text, style, _ in line.render(console, end="\n"):
+            for piece, style, _ in line.render(console, end="\n"):
                 unlinked = str(style.update_link(None)) if style else "none"
-                runs.append((visible(text), "" if unlinked == "none" else unlinked))
+                runs.append((visible(piece), "" if unlinked == "none" else unlinked))
         return wrap(runs, width)[:-1]
+
+    pager, lines = FittedPager(dialog.palette, classes="body"), list(text.split())
+    starts = range(0, len(lines), _LINES_IN_A_PART)
+    pager.show_parts([Part(partial(draw, lines[start : start + _LINES_IN_A_PART])) for start in starts])
+    return pager

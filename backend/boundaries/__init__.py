@@ -1,0 +1,1 @@
+"""Running a named agent: its own home for each runtime, and what happens when that is changed by hand."""
