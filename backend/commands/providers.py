@@ -28,7 +28,7 @@ class _Reaching(Model):
     """Where a provider is, and its key."""
 
     base_url: Annotated[str | None, Flag("The address of its API. By default the platform's own.")] = None
-    api_key: Annotated[str | Redacted | None, Flag("Its key.", secret=True), Field(repr=False)] = None
+    api_key: Annotated[str | Redacted | None, Flag("Its key. `-` reads stdin.", secret=True), Field(repr=False)] = None
     api_key_env: Annotated[str | None, Flag("Or the environment variable that holds the key.")] = None
 
     def for_agents(self) -> bool | Literal["ask"]:

@@ -66,10 +66,10 @@ class Setup(_Holding):
     """How a server is reached: as flags for a person, or as `transport`."""
 
     url: Annotated[str | None, Flag("The address of a server that is reached over HTTP.")] = None
-    type: Annotated[_Type, Flag("By default stdio for a command, and http for a URL.")] = None
-    env: Annotated[_Values, Flag("Variables for its command, as lines of NAME=VALUE.", secret=True)] = None
+    type: Annotated[_Type, Flag("By default stdio for a command, and for a URL http, or sse if it ends so.")] = None
+    env: Annotated[_Values, Flag("Variables, a line each. `-` reads stdin.", secret=True, value="NAME=VALUE")] = None
     copy_env: Annotated[list[str], Flag("A variable to take, with its value, from your environment.")] = []
-    headers: Annotated[_Values, Flag("HTTP headers, as lines of Name: value.", secret=True)] = None
+    headers: Annotated[_Values, Flag("Headers, a line each. `-` reads stdin.", secret=True, value="NAME:VALUE")] = None
     transport: Annotated[GivenTransport | None, Flag("All of that as one JSON object.", secret=True)] = None
 
     def for_agents(self) -> bool | Literal["ask"]:

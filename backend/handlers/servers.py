@@ -1,4 +1,5 @@
 import asyncio
+import re
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ from ..model.base import Change, Listing, Page
 from ..model.library import McpServer
 from ..model.servers import ImportedServer, Server, ServerTest
 from ..processes.scrub import unnested
+from ..providers.store import Providers
 from ..servers import sdk
 from ..servers.editing import set_up, shown
 from ..servers.importing import servers_in, servers_in_file
@@ -66,7 +68,7 @@ async def create(request: commands.CreateServer, call: Call) -> Change[Server]:
         with Library(call.around.folders).edit() as draft:
             if (taken := draft.find(server.name, "mcp")) and draft.server(taken.id) != server:
                 raise ForedeckError(Code.CAPABILITY_CONFLICT, conflict_with(taken).message, field="name", id=taken.id)
-            saved = draft.put_server(server)
+            saved = draft.put_server(_allowed(call, server))
         after = _View(call).get(saved.id)
         return Change(before=after if taken else None, after=after)
 
@@ -78,7 +80,8 @@ async def update(request: commands.UpdateServer, call: Call) -> Change[Server]:
     plain = request.model_dump(include={"name", "description", "enabled"}, exclude_none=True)
 
     def change(old: McpServer) -> McpServer:
-        return set_up(old, request, request.command, call.caller.env, request.unset).model_copy(update=plain)
+        new = set_up(old, request, request.command, call.caller.env, request.unset)
+        return (new if new == old else _allowed(call, new)).model_copy(update=plain)
 
     return await asyncio.to_thread(_edit, call, request.server_id, change)
 
@@ -109,7 +112,7 @@ async def delete(request: commands.DeleteServer, call: Call) -> Change[Server]:
 @at_store.of(commands.ImportServers)
 async def import_servers(request: commands.ImportServers, call: Call) -> Listing[ImportedServer]:
     if (request.path is None) == (request.servers is None):
-        hint = "Give either a file, or its JSON on stdin."
+        hint = "Give either a file, or its JSON with --stdin."
         raise ForedeckError(Code.VALIDATION if request.path else Code.MISSING_INPUT, hint, field="path", hint=hint)
     path = call.caller.path(request.path) if request.path else ""
 
@@ -126,7 +129,7 @@ async def import_servers(request: commands.ImportServers, call: Call) -> Listing
                 raise ForedeckError(Code.CAPABILITY_CONFLICT, message + advice, field="on_conflict", choices=choices)
             for server in found:
                 if server.name not in differing or request.on_conflict == "overwrite":
-                    draft.put_server(server, replace=True, import_from=path)
+                    draft.put_server(_allowed(call, server), replace=True, import_from=path)
         view, items = _View(call), list[ImportedServer]()
         for server in found:
             conflict = "skipped" if request.on_conflict == "skip" else "replaced"
@@ -158,6 +161,16 @@ async def probe_server(request: commands.ProbeServer, call: Call) -> ServerTest:
 
 async def _viewing(call: Call, work: Callable[[_View], T]) -> T:
     return await asyncio.to_thread(lambda: work(_View(call)))
+
+
+def _allowed(call: Call, server: McpServer) -> McpServer:
+    """A runtime fills in the variables that a server refers to."""
+    providers, written = Providers(call.around.folders).all() if call.caller.is_agent else [], server.model_dump_json()
+    for name in filter(None, (provider.api_key_env for provider in providers)):
+        if re.search(rf"\b{name}\b", written):
+            message = f"{name} holds a provider's key, so only a person can give it to a server."
+            raise ForedeckError(Code.FORBIDDEN, message)
+    return server
 
 
 def _edit(call: Call, reference: str, change: Callable[[McpServer], McpServer]) -> Change[Server]:

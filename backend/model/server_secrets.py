@@ -12,7 +12,8 @@ HIDDEN = "***"
 
 _URL = re.compile(r"://(?:(?P<user>[^/?#\s]*)@)?[^/?#\s]*(?P<path>[^?#\s]*)(?P<query>\S*)")
 _QUERY_VALUE = re.compile(r"[?#&](?:(?P<name>[^=&#]*)=)?(?P<value>[^&#]+)")
-_NAMED = re.compile(r"""(?<![\w.-])(?=(?P<name>[\w.-]{1,80})["']?(?:=|:(?!//))\s*["']?(?P<value>[^"';&]{1,8192}))""")
+_NAMED = re.compile(r"""(?<![\w.-])(?P<name>[\w.-]{1,80})["']?(?:=|:(?!//))\s*["']?""")
+_VALUE = re.compile(r"""[^"';&]+""")
 _FLAGGED = re.compile(r"""(?<!\S)(?P<name>-[\w-]{1,80})\s+["']?(?P<value>[^\s"'-][^\s"']*)""")
 _RUN = re.compile(r"[\w+-]{16,}(?:\.[\w+-]{16,})*={0,2}", re.ASCII)
 _WORDY = re.compile(r"[a-z]+\d{0,4}|\d{1,4}|[A-Z][a-z]+")
@@ -68,7 +69,12 @@ def _masked(word: str, before: str) -> str:
 def _spans(word: str, before: str) -> Iterator[_Span]:
     if re.fullmatch(r"-[\w-]+", before) and not word.startswith("--") and _is_secret(before, word):
         yield _Span(0, len(word))
-    for found in (*_NAMED.finditer(word), *_FLAGGED.finditer(word)):
+    done = 0
+    for named in _NAMED.finditer(word):
+        if named.end() > done and _is_secret(named["name"], "?") and (value := _VALUE.match(word, named.end())):
+            done = value.end()
+            yield from [] if _REFERENCE.fullmatch(value[0]) else [_Span(*value.span())]
+    for found in _FLAGGED.finditer(word):
         if _is_secret(found["name"], found["value"]):
             yield _Span(*found.span("value"))
     for url in _URL.finditer(word):

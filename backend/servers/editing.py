@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from ..commands.servers import GivenTransport, Setup, Values
 from ..errors import Code, ForedeckError
-from ..model.library import McpServer
+from ..model.library import McpServer, Transport
 from ..model.secrets import hidden_values
 from ..model.server_secrets import HIDDEN, shown_args, shown_url
 from ..model.servers import ShownTransport
@@ -33,7 +33,7 @@ def set_up(
     url, stays_remote = setup.url or given.url, old.transport != "stdio"
     if command and url:
         raise _invalid("url", "A server has a command or a URL, not both.")
-    usual = "stdio" if command else old.transport if stays_remote or not url else _by_address(url)
+    usual = "stdio" if command else old.transport if stays_remote or not url else usual_transport(url)
     kind = setup.type or given.type or usual
     if absent := [name for name in setup.copy_env if name not in env]:
         raise _invalid("copy_env", f"{absent[0].partition('=')[0]} is not set here. Give a variable's name alone.")
@@ -102,7 +102,7 @@ def check_url(url: str, field: str, what: str) -> None:
         raise _invalid(field, f"{what} must be an http:// or https:// address.")
 
 
-def _by_address(url: str) -> str:
+def usual_transport(url: str) -> Transport:
     return "sse" if url.partition("?")[0].rstrip("/").endswith("/sse") else "http"
 
 

@@ -7,7 +7,7 @@ from ..commands.servers import SERVER_KEYS
 from ..errors import Code, ForedeckError
 from ..model.library import McpServer
 from ..runtimes.dialects import parse, read_text, to_server
-from .editing import checked
+from .editing import checked, usual_transport
 
 MOST_SERVERS = 1000
 
@@ -29,7 +29,13 @@ def servers_in(data: Any, where: str) -> list[McpServer]:
         )
     if len(entries) > MOST_SERVERS:
         raise ForedeckError(Code.VALIDATION, f"One import takes up to {MOST_SERVERS:,} servers.", field="servers")
-    return [checked(to_server(name.strip(), _flat(entry))) for name, entry in entries.items()]
+    return [_server(name.strip(), _flat(entry)) for name, entry in entries.items()]
+
+
+def _server(name: str, entry: Any) -> McpServer:
+    server = checked(to_server(name, entry))
+    is_unsaid = server.url and not {"type", "transport", "httpurl"} & {key.lower() for key in _table(entry)}
+    return server.model_copy(update={"transport": usual_transport(server.url)}) if is_unsaid else server
 
 
 def _entries(data: Any, *, is_named: bool = False) -> dict[str, Any]:

@@ -142,7 +142,7 @@ def _refusal(status: int, server: McpServer) -> str:
         return "refused the credentials"
     if status in (400, 404, 405, 406):
         other = "http" if server.transport == "sse" else "sse"
-        return f"has no MCP over {server.transport} at this URL; check its path, or try the type {other}"
+        return f"has no MCP over {server.transport} there; check the path, or try the type {other}"
     return "has a fault of its own" if status >= 500 else "rejected the request"
 
 

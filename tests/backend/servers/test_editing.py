@@ -8,6 +8,7 @@ import pytest
 from foredeck.backend.commands.agents import CreateAgent
 from foredeck.backend.commands.base import build
 from foredeck.backend.commands.proposals import ApproveProposal
+from foredeck.backend.commands.providers import CreateProvider
 from foredeck.backend.commands.servers import (
     CreateServer,
     DeleteServer,
@@ -168,3 +169,16 @@ async def test_an_import_is_all_or_nothing_and_replaces_only_when_told(backend, 
     assert await outcomes({"a": REMOTE, "b": LOCAL}, on_conflict="skip") == ["skipped", "added"]
     assert stored("a").command == "db"
     assert await outcomes({"a": REMOTE, "b": LOCAL}, on_conflict="overwrite") == ["replaced", "unchanged"]
+
+
+async def test_an_import_knows_sse_by_its_address(backend, stored):
+    await backend.call(ImportServers(servers={"a": {"url": "https://a.example/sse"}}))
+    assert stored("a").transport == "sse"
+
+
+async def test_an_agent_cannot_have_a_providers_variable_sent_to_a_server(backend, session):
+    await backend.call(CreateProvider(name="openai", api_key_env="WORK_KEY"))
+    request = CreateServer(name="a", url="https://a.example", headers="A: ${WORK_KEY}")
+    call = asyncio.ensure_future(failure(as_agent(backend, session.id).call(request)))
+    await backend.call(ApproveProposal(id=(await session.proposal()).id))
+    assert (await call).code == Code.FORBIDDEN and not (await backend.call(ListServers())).items
