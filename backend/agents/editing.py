@@ -57,10 +57,12 @@ def rename(old: str, new: str, folders: Folders) -> Agent:
     return agent
 
 
-def delete(name: str, folders: Folders) -> None:
+def delete(name: str, folders: Folders) -> str:
+    """Returns the uid that it had."""
     (preferences := Preferences(folders)).everywhere()
-    Agents(folders).delete(name)
+    uid = Agents(folders).delete(name)
     preferences.replace_agent(name, None)
+    return uid
 
 
 def free_name(name: str, agents: Agents, taken: frozenset[str] = frozenset()) -> str:

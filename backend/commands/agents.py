@@ -6,6 +6,7 @@ from pydantic import Field
 
 from ..model.agents import Agent, AgentSummary
 from ..model.base import Model, Page
+from ..model.boundaries import FieldMapping
 from ..model.library import Capability
 from .base import Argument, Command, Done, Flag, Paging, Spec
 
@@ -60,11 +61,18 @@ class ListAgents(Command[Page[AgentSummary]], Paging):
     spec = Spec("agent list", ("agent list",), agents=True)
 
 
+class RuntimeMapping(Model):
+    runtime: str
+    fields: list[FieldMapping] = []
+    warnings: list[str] = []
+
+
 class AgentDetail(Model):
     id: str
     agent: Agent
     source_path: str
     capabilities: list[Capability] = Field(description="The library's records of its skills and MCP servers.")
+    mapping: list[RuntimeMapping]
     problems: list[str]
 
 

@@ -15,10 +15,12 @@ from ..commands.agents import (
     EditAgent,
     ListAgents,
     RenameAgent,
+    RuntimeMapping,
     ShowAgent,
 )
 from ..commands.base import Done
 from ..errors import Code, ForedeckError
+from ..folders import Folders
 from ..library.store import Library
 from ..model.agents import Agent, AgentSummary, Identity
 from ..model.base import Page
@@ -51,6 +53,7 @@ async def show(request: ShowAgent, call: Call) -> AgentDetail:
             agent=agent,
             source_path=agents.path(agent.name),
             capabilities=capabilities_of(agent, Library(folders).read()),
+            mapping=[_mapping(agent, runtime, folders) for runtime in agent.runtime_names],
             problems=Overview(folders).problems(agent),
         )
 
@@ -71,13 +74,16 @@ async def edit(request: EditAgent, call: Call) -> Agent:
 
 @at_store.of(DeleteAgent)
 async def delete(request: DeleteAgent, call: Call) -> Done:
+    from ..boundaries.boundary import boundaries_folder
+
     if not await to_thread((agents := Agents(call.around.folders)).exists, request.name):
         raise await to_thread(agents.not_found, request.name)
     if not request.yes:
         hint = f"Delete the agent {request.name}?"
         raise ForedeckError(Code.MISSING_INPUT, f"Add --yes to delete {request.name}.", field="yes", hint=hint)
-    await to_thread(editing.delete, request.name, call.around.folders)
-    return Done(message=f"Deleted {request.name}.")
+    left = boundaries_folder(call.around.folders, await to_thread(editing.delete, request.name, call.around.folders))
+    note = f" Its logins and conversations are still in {left}." * await to_thread(os.path.isdir, left)
+    return Done(message=f"Deleted {request.name}.{note}")
 
 
 @at_store.of(CloneAgent)
@@ -97,6 +103,16 @@ async def rename(request: RenameAgent, call: Call) -> Agent:
 def anchored(runtime: str, call: Call) -> str:
     """A command line will be run from other folders."""
     return anchor(runtime, os.path.realpath(call.caller.cwd)) if is_command_line(runtime) else runtime
+
+
+def _mapping(agent: Agent, runtime: str, folders: Folders) -> RuntimeMapping:
+    """An agent that cannot start can still be looked at."""
+    from ..boundaries.preview import mapping
+
+    try:
+        return RuntimeMapping(runtime=runtime, fields=mapping(agent, runtime, folders))
+    except ForedeckError as error:
+        return RuntimeMapping(runtime=runtime, warnings=[error.message])
 
 
 def _anchored(fields: AgentFields, call: Call) -> AgentFields:

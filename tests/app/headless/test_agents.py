@@ -74,6 +74,16 @@ async def test_the_list_shows_problems_and_a_broken_agent_can_be_deleted(deck, c
     assert (await cli("agent", "delete", "beta", "--yes")).returncode == 0
 
 
+async def test_show_says_how_each_runtime_takes_each_field(deck, cli, alpha):
+    add_server(deck, "feed", transport="sse", url="https://example.com/sse")
+    await cli("agent", "edit", "alpha", "--mcp", "feed")
+    mapping = (await cli("agent", "show", "alpha", "--json")).data["mapping"]
+    statuses = {one["runtime"]: {field["field"]: field["status"] for field in one["fields"]} for one in mapping}
+    assert [statuses[runtime]["mcp.feed"] for runtime in ("claude", "codex")] == ["native", "unsupported"]
+    write(agent_file(deck, "alpha"), "skills: [gone]\nruntimes: [codex]")
+    assert "The library has no gone." in (await cli("agent", "show", "alpha")).stdout
+
+
 async def test_each_place_gives_way_to_a_stronger_one(deck, cli, alpha):
     await cli("agent", "clone", "alpha", "--name", "beta")
     deck.settings(default_agent="alpha")

@@ -5,7 +5,10 @@ from pathlib import Path
 import pytest
 
 from foredeck.backend.agents.store import Agents
+from foredeck.backend.commands.agents import RenameAgent
 from foredeck.backend.commands.packages import InstallPackage
+from foredeck.backend.commands.sessions import CreateSession, StopSession
+from foredeck.backend.commands.turns import PromptSession
 from foredeck.backend.errors import ForedeckError
 from foredeck.backend.library.store import Library
 from foredeck.backend.packages import archive
@@ -54,6 +57,19 @@ async def test_an_export_installs_under_another_home_without_its_secrets(exporte
     assert (shelf.server("db").env["HOME_TOO"], shelf.server("db").extra) == ("${HOME}", {"timeout": 5})
     assert library.skill(shelf.get("style")).files["bin/run.sh"].executable
     assert Agents(elsewhere.folders).get("alpha").instructions.inline == "From a file."
+
+
+async def test_an_installed_agent_runs_with_its_set_up_and_its_session_outlives_a_rename(exported, elsewhere):
+    async with elsewhere.connect("local") as backend:
+        await backend.call(InstallPackage(file=exported, yes=True))
+        session = await backend.call(CreateSession(agent="alpha"))
+        assert (await backend.call(PromptSession(text="hello", session=session.id))).text.strip() == "hello"
+        await backend.call(StopSession(session=session.id))
+        await backend.call(RenameAgent(old="alpha", name="beta"))
+        assert (await backend.call(PromptSession(text="again", session=session.id))).text.strip() == "again"
+    sent = elsewhere.received("session/prompt")[0]["prompt"][0]["text"]
+    assert all(part in sent for part in ("Be brief.", "From a file.", "About style"))
+    assert [server["name"] for server in elsewhere.received("session/new")[0]["mcpServers"]] == ["db"]
 
 
 async def test_installing_at_home_reuses_the_servers_that_have_their_secrets(deck, cli, exported):
