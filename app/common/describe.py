@@ -14,7 +14,6 @@ from ...backend.commands import (
     discovery,
     front_ends,
     proposals,
-    runtimes,
     sessions,
     turns,
     watch,
@@ -31,8 +30,6 @@ from ...widgets.drawing.wording import age, meters, plural, proposal_badge, sess
 from .described import changes, files, history, terminals, trust
 from .help import help_page
 from .listings import layout_of, listing, option_value, paged
-
-_CHECK_MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "error": ("✗", "red")}
 
 
 def describe(command: base.AnyCommand, result: Model, width: int = 0) -> Text:
@@ -81,9 +78,6 @@ def describe(command: base.AnyCommand, result: Model, width: int = 0) -> Text:
             return _option(result, width)
         case sessions.Login():
             return _login(result, command, width)
-        case runtimes.DoctorReport():
-            found = ((c, f" Fix: {c.fix}" if c.fix else "") for c in result.checks)
-            return table((), [(_CHECK_MARKS[c.status], c.id, c.message + fix) for c, fix in found])
         case daemon.DaemonStatus():
             return _daemon(result)
         case context.ActiveContext():

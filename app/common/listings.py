@@ -96,10 +96,14 @@ def _rule(rule: Rule) -> Sequence[Cell]:
 
 
 def _runtime(found: RuntimeCheck) -> Sequence[Cell]:
-    state = ("✓ ready", "green") if found.available else ("· missing", "dim")
-    where = found.binary if found.source == "path" else found.title if found.source == "bundled" else None
-    otherwise = "through npx" if found.available else found.install_command or ""
-    return found.id, state, found.version or "", where or otherwise
+    if found.available:
+        where = found.title if found.source == "bundled" else found.binary or "through npx"
+        return found.id, ("✓ ready", "green"), found.version or "", where
+    if not found.enabled:
+        return found.id, ("· off", "dim"), found.version or "", f"foredeck config agents enable {found.id}"
+    if found.install_command and not found.binary:
+        return found.id, ("· missing", "dim"), "", found.install_command
+    return found.id, ("✗ faulty", "red"), found.version or "", " ".join(found.issues)
 
 
 def _setting(setting: Setting) -> Sequence[Cell]:

@@ -1,10 +1,12 @@
 """Checks of what Foredeck has stored: that each file can be read, and that what it refers to is there."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from typing import Literal
 
+from ..agents.overview import Overview
 from ..agents.preferences import Preferences
 from ..agents.store import Agents
 from ..caller import Caller
@@ -14,7 +16,6 @@ from ..config.settings import SettingsFile
 from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..library.store import Library
-from ..model.agents import Agent
 from ..proposals.rules import Rules
 from ..providers.store import Providers
 from ..runtimes.launch import plan
@@ -41,9 +42,9 @@ def check_files(folders: Folders, caller: Caller) -> Iterator[Check]:
             yield failed(id, ForedeckError.of(error), "Correct the file, or move it aside.")
 
 
-def failed(id: str, error: ForedeckError, otherwise: str) -> Check:
+def failed(id: str, error: ForedeckError, otherwise: str, status: Literal["warning", "error"] = "error") -> Check:
     fix = "Upgrade Foredeck." if error.code == Code.STORE_TOO_NEW else error.details.get("suggested_command")
-    return Check(id=id, status="error", message=error.message, fix=fix or otherwise)
+    return Check(id=id, status=status, message=error.message, fix=fix or otherwise)
 
 
 def _read_library(library: Library) -> None:
@@ -62,41 +63,39 @@ def check_providers(folders: Folders) -> Iterator[Check]:
 
 
 def check_agents(folders: Folders, caller: Caller) -> Iterator[Check]:
-    store = Agents(folders)
+    store, overview = Agents(folders), Overview(folders)
     agents, broken = store.all()
     for name, problem in broken:
         yield Check(id=f"agent {name}", status="error", message=problem, fix=f"Correct {store.path(name)}.")
-    runtimes = {name for agent in agents for name in agent.runtime_names}
-    faults = {name: fault for name in runtimes if (fault := _cannot_start(name, folders, caller))}
+    cannot_start = cache(partial(_cannot_start, folders=folders, caller=caller))
+    has_provider = cache(Providers(folders).find)
     for agent in agents:
-        yield from _check_references(agent, store, faults)
+        id, missing = f"agent {agent.name}", overview.problems(agent)
+        with suppress(ForedeckError):  # The check of the file says so.
+            missing += (
+                [f"There is no provider {agent.provider}."]
+                if agent.provider and not has_provider(agent.provider)
+                else []
+            )
+        if missing:
+            fix = f"Put it back, or correct {store.path(agent.name)}."
+            yield Check(id=id, status="error", message=" ".join(missing), fix=fix)
+        elif not agent.runtimes:
+            fix = f"foredeck agent edit {agent.name} --runtime RUNTIME"
+            yield Check(id=id, status="warning", message="It has no runtime.", fix=fix)
+        elif agent.enabled:
+            faults = filter(None, map(cannot_start, agent.runtime_names))
+            yield from (failed(id, fault, "foredeck runtime list", "warning") for fault in faults)
     with suppress(ForedeckError, OSError):
         default = Preferences(folders).candidates(caller.path("."))[0].resolution.agent.value
-        if default and not store.exists(default) and (fault := _cannot_start(default, folders, caller)):
+        if default and not store.exists(default) and (fault := cannot_start(default)):
             message = f"The default agent here cannot start. {fault.message}"
             yield Check(id="default agent", status="warning", message=message, fix="foredeck defaults explain")
 
 
-def _check_references(agent: Agent, store: Agents, faults: Mapping[str, ForedeckError]) -> Iterator[Check]:
-    id, folders = f"agent {agent.name}", store.folders
-    needs: list[Callable[[], object]] = [partial(store.instruction_file, agent, f) for f in agent.instructions.files]
-    with suppress(ForedeckError, OSError):
-        shelf = Library(folders).read()
-        needs += [partial(shelf.get, reference.id, reference.kind) for reference in (*agent.skills, *agent.mcp)]
-    if agent.provider:
-        needs.append(partial(Providers(folders).get, agent.provider))
-    for need in needs:
-        try:
-            need()
-        except (ForedeckError, OSError) as error:
-            fix = f"Put it back, or take it out of {store.path(agent.name)}."
-            yield Check(id=id, status="error", message=ForedeckError.of(error).message, fix=fix)
-    for fault in (faults[name] for name in agent.runtime_names if name in faults and agent.enabled):
-        fix = fault.details.get("suggested_command") or "foredeck runtime list"
-        yield Check(id=id, status="warning", message=fault.message, fix=fix)
-    if not agent.runtimes:
-        fix = f"foredeck agent edit {agent.name} --runtime RUNTIME"
-        yield Check(id=id, status="warning", message="It has no runtime.", fix=fix)
+def runtimes_of(agent: str, folders: Folders) -> list[str]:
+    named = Agents(folders).find(agent)
+    return named.runtime_names if named else [agent]
 
 
 def _cannot_start(runtime: str, folders: Folders, caller: Caller) -> ForedeckError | None:

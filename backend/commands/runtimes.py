@@ -1,12 +1,15 @@
-"""Commands about the programs that Foredeck runs."""
+"""Commands about the programs that Foredeck runs, and how all of it stands."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from ..model.agents import AgentSummary
 from ..model.base import Model, Page
+from ..model.board import Column, Worker
 from ..model.programs import Source
-from .base import Command, Flag, Paging, Spec
+from ..model.sessions import Session
+from .base import Argument, Command, Flag, Paging, Spec, VaultFlag
 
 GROUPS = {"runtime": "See which agent programs are installed."}
 
@@ -30,6 +33,25 @@ class ListRuntimes(Command[Page[RuntimeCheck]], Paging):
     spec = Spec("runtime list", ("runtime list",), agents=True)
 
 
+class StatusReport(Model):
+    agents: list[AgentSummary]
+    runtimes: list[RuntimeCheck]
+    sessions: list[Session] = Field(description="The first 20 that are not stopped, with those that need you first.")
+    session_counts: dict[str, int] = Field(description="Of all of them, by state.")
+    board: str | None = None
+    tasks: dict[Column, int] = {}
+    workers: list[Worker] = []
+    issues: list[str] = Field(default=[], description="What could not be read. The rest is still true.")
+
+
+class ShowStatus(Command[StatusReport]):
+    """Show agents, runtimes, sessions, tasks and workers at a glance."""
+
+    spec = Spec("status", ("status", "status reviewer"), agents=True)
+    name: Annotated[str | None, Argument("Only what concerns this agent or runtime.", "agent")] = None
+    vault: VaultFlag = None
+
+
 class Check(Model):
     id: str
     status: Literal["ok", "warning", "error"]
@@ -50,4 +72,5 @@ class Doctor(Command[DoctorReport]):
     """
 
     spec = Spec("doctor", ("doctor", "doctor --agent codex"))
-    agent: Annotated[str | None, Flag("Start only this runtime or command line.", "agent")] = None
+    agent: Annotated[str | None, Flag("Start only this runtime, command line or agent's runtimes.", "agent")] = None
+    vault: VaultFlag = None

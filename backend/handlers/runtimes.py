@@ -1,84 +1,68 @@
 import asyncio
-import os
-from sqlite3 import Connection
+from collections import Counter
 
-from ..acp import wire
-from ..acp.agent import briefly
-from ..commands.runtimes import Check, Doctor, DoctorReport, ListRuntimes, RuntimeCheck
-from ..errors import Code, ForedeckError
+from ..commands.daemon import ShowDaemon
+from ..commands.runtimes import Doctor, DoctorReport, ListRuntimes, RuntimeCheck, ShowStatus, StatusReport
+from ..commands.sessions import ListSessions
+from ..errors import ForedeckError
 from ..model.base import Page
-from ..processes.scrub import unnested
-from ..runtimes.launch import find_program, login_command, plan
+from ..runtimes.listed import our_name
 from ..runtimes.survey import survey
 from .call import Call, at_store
+
+_MOST_SESSIONS = 20
 
 
 @at_store.of(ListRuntimes)
 async def list_runtimes(request: ListRuntimes, call: Call) -> Page[RuntimeCheck]:
-    return request.paged(await asyncio.to_thread(survey, call.caller.env, call.around.folders))
+    return request.paged(await _survey(call))
 
 
 @at_store.of(Doctor)
 async def doctor(request: Doctor, call: Call) -> DoctorReport:
-    runtimes = await asyncio.to_thread(survey, call.caller.env, call.around.folders)
-    installed = [found.id for found in runtimes if found.available and found.source != "bundled"]
-    checks = [await _check_store(call), *_check_files(call), _check_git(call)]
-    if not (installed or request.agent):
-        checks.append(
-            Check(id="runtimes", status="warning", message="No agent is installed.", fix="foredeck runtime list")
-        )
-    checks += await asyncio.gather(
-        *(_start(agent, call) for agent in ([request.agent] if request.agent else installed))
-    )
+    from ..checkup.examination import Examination
+
+    runtimes, lifetime = await _survey(call), call.services.lifetime
+    daemon = lifetime.status() if lifetime.tcp else await call.backend.call(ShowDaemon())
+    checks = await Examination(call.around, call.caller).checks(runtimes, daemon, request.agent, request.vault)
     return DoctorReport(healthy=all(check.status != "error" for check in checks), checks=checks, runtimes=runtimes)
 
 
-async def _check_store(call: Call) -> Check:
-    def examine(db: Connection) -> str:
-        return db.execute("PRAGMA quick_check(1)").fetchone()[0]
+@at_store.of(ShowStatus)
+async def status(request: ShowStatus, call: Call) -> StatusReport:
+    from ..agents.overview import Overview
+    from ..agents.store import Agents
+    from ..board.location import board_status
 
-    path = call.around.database.path
-    if (found := await call.around.database.run(examine)) != "ok":
-        return Check(
-            id="store", status="error", message=f"{path} is damaged: {found}", fix="Stop the daemon and move it aside."
-        )
-    if os.stat(path).st_mode & 0o077:
-        return Check(id="store", status="warning", message=f"Other users can read {path}.", fix=f"chmod 600 {path}")
-    return Check(id="store", status="ok", message=path)
-
-
-def _check_files(call: Call) -> list[Check]:
-    checks: list[Check] = []
-    for name, read in (("settings", call.around.settings.read), ("rules", call.around.rules.all)):
-        try:
-            read()
-            checks.append(Check(id=name, status="ok", message="Valid."))
-        except ForedeckError as error:
-            checks.append(Check(id=name, status="error", message=error.message, fix="Correct the file."))
-    return checks
-
-
-def _check_git(call: Call) -> Check:
-    if git := find_program("git", call.caller.env):
-        return Check(id="git", status="ok", message=git)
-    return Check(
-        id="git", status="warning", message="git is not on PATH; file completion needs it.", fix="Install git."
+    folders, issues, board = call.around.folders, list[str](), None
+    agents, runtimes = await asyncio.to_thread(lambda: Overview(folders).summaries()), await _survey(call)
+    sessions = (await call.backend.call(ListSessions())).items
+    try:
+        board = await board_status(request.vault, call.caller, folders)
+    except (ForedeckError, OSError) as error:
+        issues.append(ForedeckError.of(error).message)
+    workers = board.workers if board else []
+    if name := request.name and our_name(request.name):
+        is_runtime, store = any(found.id == name for found in runtimes), Agents(folders)
+        agents = [agent for agent in agents if agent.name == name or name in agent.runtimes]
+        if not (agents or is_runtime):
+            raise store.not_found(name)
+        runtimes = [found for found in runtimes if found.id in ([name] if is_runtime else agents[0].runtimes)]
+        used = {session.agent for session in sessions} | {worker.agent or "" for worker in workers}
+        names = await asyncio.to_thread(lambda: {old for old in used if store.current_name(old) == name})
+        sessions = [session for session in sessions if session.agent in names or session.runtime == name]
+        workers = [worker for worker in workers if worker.agent in names]
+    return StatusReport(
+        agents=agents,
+        runtimes=runtimes,
+        sessions=[session for session in sessions if session.state != "stopped"][:_MOST_SESSIONS],
+        session_counts=Counter(session.state for session in sessions),
+        board=board and board.id,
+        tasks=board.counts if board else {},
+        workers=workers,
+        issues=issues,
     )
 
 
-async def _start(agent: str, call: Call) -> Check:
-    """In the home folder: in a project, an agent would start that project's own servers."""
-    around, name = call.around, agent
-    try:
-        launch = plan(agent, call.caller.path("~"), unnested(call.caller.env), around.folders)
-        name = launch.runtime.name
-        async with briefly(launch, around.children, around.settings.current().start_seconds) as started:
-            if not started.hello.offers("auth", "status"):
-                await started.open_session("new", None)
-            elif wire.dig(await started.call("auth/status"), "state") == "unauthenticated":
-                raise ForedeckError(Code.AUTH_REQUIRED, "")
-    except ForedeckError as error:
-        if error.code == Code.AUTH_REQUIRED:
-            return Check(id=name, status="warning", message="It needs a login.", fix=login_command(agent))
-        return Check(id=name, status="error", message=error.message, fix=error.details.get("suggested_command"))
-    return Check(id=name, status="ok", message=f"Version {started.hello.agent_info.get('version', 'unknown')} answers.")
+async def _survey(call: Call) -> list[RuntimeCheck]:
+    return await asyncio.to_thread(survey, call.caller.env, call.around.folders)

@@ -1,0 +1,80 @@
+from collections.abc import Sequence
+from textwrap import wrap
+
+from rich.text import Text
+
+from ....backend.commands.base import AnyCommand
+from ....backend.commands.runtimes import Check, DoctorReport, StatusReport
+from ....backend.model.base import Model
+from ....backend.model.board import Worker
+from ....backend.model.safe_text import one_line
+from ....backend.model.sessions import Session
+from ....widgets.drawing.layout import Cell, lines, table
+from ....widgets.drawing.wording import age, plural
+from ..listings import Layout, laid_out, listing
+from .agents import problems
+
+_MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "error": ("✗", "red")}
+_MOST_NAMED = 8
+_WIDEST_ID = 18
+
+
+def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
+    match result:
+        case DoctorReport():
+            return _report(result.checks, width)
+        case StatusReport():
+            return _status(result, width)
+        case _:
+            return None
+
+
+def _report(checks: Sequence[Check], width: int) -> Text:
+    """A fix has a line to itself, and is never cut or wrapped: people copy it."""
+    room = min(max((len(check.id) for check in checks), default=0), _WIDEST_ID)
+    margin, shown = " " * (room + 4), list[Text]()
+    for check in checks:
+        head, said = Text.assemble(_MARKS[check.status], f" {one_line(check.id):<{room}}  "), one_line(check.message)
+        rows = wrap(said, max(width - len(head), 20), break_long_words=False, break_on_hyphens=False) if width else []
+        shown.append(head + Text(f"\n{margin}".join(rows or [said]), "dim" * (check.status == "ok")))
+        shown += [Text.assemble(margin, ("fix: ", "dim"), (one_line(check.fix), "bold"))] if check.fix else []
+    counts = [(kind, sum(check.status == kind for check in checks)) for kind in ("error", "warning")]
+    total = " and ".join(plural(count, kind) for kind, count in counts if count)
+    return lines([*shown, "", f"{total}." if total else "All is well."])
+
+
+def _status(status: StatusReport, width: int) -> Text:
+    ready = [" ".join(filter(None, (found.id, found.version))) for found in status.runtimes if found.available]
+    sessions = [f"{count} {state.replace('_', ' ')}" for state, count in status.session_counts.items()]
+    tasks = [f"{count} {column}" for column, count in status.tasks.items() if count]
+    alive = sum(worker.alive for worker in status.workers)
+    gone = len(status.workers) - alive
+    summary = {
+        "agents": [agent.name for agent in status.agents],
+        "runtimes": ready,
+        "sessions": sessions,
+        "tasks": tasks if status.board else ["unknown"],
+        "workers": [f"{count} {word}" for count, word in ((alive, "alive"), (gone, "gone")) if count],
+    }
+    parts = [
+        table((), [((label, "dim"), _some(words)) for label, words in summary.items()], width),
+        status.sessions and listing(Session, status.sessions, width),
+        status.workers and laid_out(_WORKERS, status.workers, width),
+        lines([*problems(status.agents), *(Text(one_line(issue), "yellow") for issue in status.issues)]),
+    ]
+    return Text("\n\n").join(part for part in parts if isinstance(part, Text) and part)
+
+
+def _some(words: Sequence[str]) -> Cell:
+    if len(words) > _MOST_NAMED:
+        return f"{len(words)}: {', '.join(words[:_MOST_NAMED])}, …"
+    return ", ".join(words) or ("none", "dim")
+
+
+def _worker(worker: Worker) -> Sequence[Cell]:
+    state = ("● alive", "green") if worker.alive else ("· stopped", "dim") if worker.stopped else ("✗ gone", "red")
+    seen = f"{age(worker.heartbeat_at)} ago" if worker.heartbeat_at else ""
+    return worker.id, state, worker.task or "", worker.agent or "", (seen, "dim"), (worker.host, "dim")
+
+
+_WORKERS = Layout("", ("WORKER", "STATE", "TASK", "AGENT", "SEEN", "HOST"), _worker, ("HOST", "SEEN"))
