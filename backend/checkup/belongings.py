@@ -8,56 +8,71 @@ from glob import glob
 from pathlib import Path
 
 from ..folders import Folders
+from ..runtimes.catalogue import RUNTIMES
 
-_RECORD = "[0-9a-f]" * 32 + ".json"
+_HEX = "[0-9a-f]"
+_RECORD = _HEX * 32 + ".json"
 
 BELONGINGS = {
     "sessions and their history": (
-        "data/foredeck.db*",
-        "data/search.db*",
-        "data/payloads/*/" + "[0-9a-f]" * 12 + ".txt",
-        "data/checkpoints/" + "[0-9a-f]" * 12 + "*",
-        "state/repl-history.jsonl*",
+        "data/foredeck.db",
+        "data/foredeck.db-*",
+        "data/search.db",
+        "data/search.db-*",
+        f"data/payloads/{_HEX * 6}",
+        f"data/checkpoints/{_HEX * 16}",
+        "state/repl-history.jsonl",
+        "state/repl-history.jsonl.lock",
         "state/composer.json",
     ),
-    "agents": ("config/agents/*.yaml", "config/agents/.lock", "data/agents/identities.json", "data/agents/.lock"),
-    "agents' boundaries, with their logins": ("data/boundaries/*",),
+    "agents": ("config/agents/*.yaml", "data/agents/identities.json", "data/packages/installed.json"),
+    "agents' boundaries and their logins": ("data/boundaries/*",),
     "skills and MCP servers": (
         "data/library/index.json",
-        "data/library/.lock",
-        "data/library/skills/" + "[0-9a-f]" * 64,
+        f"data/library/skills/{_HEX * 64}",
+        "data/skill-sources/sources.json",
+        "data/skill-sources/market",
+        f"data/mcp-logins/{_RECORD}",
+        f"data/mcp-logins/clients/{_RECORD}",
     ),
     "providers and their keys": ("config/providers.toml", f"data/provider-keys/{_RECORD}"),
-    "task boards": ("data/boards/*-" + "[0-9a-f]" * 8,),
+    "task boards and teams": (f"data/boards/*-{_HEX * 8}", "config/teams/*.toml"),
     "schedules": (f"data/jobs/{_RECORD}",),
     "installed runtimes": (
         "data/runtimes/*/current",
-        "data/runtimes/*/[0-9]*-" + "[0-9a-f]" * 6,
-        "data/runtimes.lock",
-        "state/npx/*",
+        f"data/runtimes/*/[0-9]*-{_HEX * 6}",
+        *(f"state/npx/{name}" for name in RUNTIMES),
     ),
     "settings": (
         *(f"config/{name}.toml" for name in ("settings", "rules", "context", "trust", "runtimes", "keys")),
         "config/preferences.yaml",
-        "config/.lock",
     ),
-    "logs and caches": (
-        "log/daemon.log*",
-        "log/dashboard.log*",
-        "state/daemon/daemon[.-]*",
+    "logs, locks and caches": (
+        *(f"log/{name}.log{older}" for name in ("daemon", "dashboard") for older in ("", ".1")),
+        *(f"state/daemon/daemon{ending}" for ending in (".lock", ".log", ".pid", ".sock", "-state.json")),
         "state/daemon/start.lock",
         "state/daemon/auth.token",
         "state/bin/foredeck",
+        f"state/boards/{_HEX * 6}",
         f"state/provider-health/{_RECORD}",
+        f"state/mcp-tests/{_RECORD}",
         f"cache/registry/{_RECORD}",
         "cache/agents/*",
         "cache/preferences",
+        *(f"config/{folder}.lock" for folder in ("", "agents/", "teams/")),
+        *(f"data/{folder}/.lock" for folder in ("agents", "library", "packages", "skill-sources", "mcp-logins")),
+        "data/runtimes.lock",
         "data/daemon.lock",
     ),
 }
 """Patterns, by what they hold. The first part of each is one of the folders."""
 
-HOLDING_SECRETS = ("config/runtimes.toml", "data/library/index.json", f"data/provider-keys/{_RECORD}")
+HOLDING_SECRETS = (
+    "config/runtimes.toml",
+    "data/library/index.json",
+    f"data/provider-keys/{_RECORD}",
+    f"data/mcp-logins/{_RECORD}",
+)
 
 
 def matches(folders: Folders, patterns: Iterable[str]) -> Iterator[Path]:

@@ -11,6 +11,7 @@ from ..board.location import open_board
 from ..caller import Caller
 from ..commands.daemon import DaemonStatus
 from ..commands.runtimes import Check, RuntimeCheck
+from ..cron.jobs import Jobs
 from ..errors import Code, ForedeckError
 from ..processes.scrub import unnested
 from ..runtimes.launch import login_command, plan
@@ -33,6 +34,7 @@ class Examination:
         folders, caller, room = self.around.folders, self.caller, asyncio.Semaphore(_STARTS_AT_ONCE)
         installed = [found.id for found in runtimes if found.available and found.source != "bundled"]
         starts = (self._start(name, room) for name in (stored.runtimes_of(agent, folders) if agent else installed))
+        jobs = await Jobs(folders.data).load()
         groups = await asyncio.gather(
             _group("folders", lambda: installation.check_folders(folders), "Only you can use them."),
             self._store(daemon),
@@ -40,6 +42,8 @@ class Examination:
             _group("files", lambda: stored.check_files(folders, caller)),
             _group("providers", lambda: stored.check_providers(folders)),
             _group("agents", lambda: stored.check_agents(folders, caller), "Nothing that they use is missing."),
+            _group("teams", lambda: stored.check_teams(folders, caller)),
+            _group("schedules", lambda: stored.check_jobs(jobs)),
             self._board(vault),
             _group("runtimes", lambda: _check_runtimes(runtimes, bool(installed or agent))),
             *starts,

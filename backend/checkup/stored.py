@@ -13,14 +13,21 @@ from ..caller import Caller
 from ..commands.runtimes import Check
 from ..config.context import ContextFile
 from ..config.settings import SettingsFile
+from ..crew.roster import Roster
+from ..cron.jobs import Jobs
 from ..errors import Code, ForedeckError
 from ..folders import Folders
+from ..library.sources import Sources
 from ..library.store import Library
+from ..packages.installed import Receipts
 from ..proposals.rules import Rules
 from ..providers.store import Providers
 from ..runtimes.launch import plan
 from ..runtimes.overrides import overrides_file
 from ..runtimes.trust import Trust
+from ..servers.logins import Logins
+
+_APART = ("settings", "rules")
 
 
 def check_files(folders: Folders, caller: Caller) -> Iterator[Check]:
@@ -32,14 +39,22 @@ def check_files(folders: Folders, caller: Caller) -> Iterator[Check]:
         "overrides": overrides_file(folders).read,
         "preferences": Preferences(folders).read,
         "library": partial(_read_library, Library(folders)),
+        "skill sources": Sources(folders).external,
+        "packages": partial(Receipts(folders).find, ""),
         "providers": Providers(folders).all,
+        "logins": Logins(folders).all,
     }
+    sound: list[str] = []
     for id, read in readers.items():
         try:
             read()
-            yield Check(id=id, status="ok", message="Valid.")
+            sound.append(id)
         except (ForedeckError, OSError) as error:
             yield failed(id, ForedeckError.of(error), "Correct the file, or move it aside.")
+    # These two have always had a check of their own, which scripts may look for.
+    yield from (Check(id=id, status="ok", message="Valid.") for id in sound if id in _APART)
+    if rest := [id for id in sound if id not in _APART]:
+        yield Check(id="files", status="ok", message=f"Valid: {', '.join(rest)}.")
 
 
 def failed(id: str, error: ForedeckError, otherwise: str, status: Literal["warning", "error"] = "error") -> Check:
@@ -91,6 +106,23 @@ def check_agents(folders: Folders, caller: Caller) -> Iterator[Check]:
         if default and not store.exists(default) and (fault := cannot_start(default)):
             message = f"The default agent here cannot start. {fault.message}"
             yield Check(id="default agent", status="warning", message=message, fix="foredeck defaults explain")
+
+
+def check_teams(folders: Folders, caller: Caller) -> Iterator[Check]:
+    store = Agents(folders)
+    for team in Roster(folders).all():
+        id, fix = f"team {team.id}", f"Correct it, or run `foredeck team delete {team.id}`."
+        if team.problem:
+            yield Check(id=id, status="error", message=team.problem, fix=fix)
+        for agent in dict.fromkeys(store.current_name(member.agent) for member in team.members if member.agent):
+            if not store.exists(agent) and (fault := _cannot_start(agent, folders, caller)):
+                yield Check(id=id, status="warning", message=fault.message, fix=fix)
+
+
+def check_jobs(jobs: Jobs) -> Iterator[Check]:
+    for path in jobs.unreadable:
+        message = f"{path} cannot be read, so its job does not run."
+        yield Check(id="schedules", status="error", message=message, fix="Upgrade Foredeck, or move the file aside.")
 
 
 def runtimes_of(agent: str, folders: Folders) -> list[str]:

@@ -5,8 +5,8 @@ from typing import Annotated
 from pydantic import Field
 
 from ..model.base import Model
+from ..model.library import Imported, Skipped
 from .base import Command, Flag, Spec, VaultFlag
-from .library import Imported, Skipped
 from .runtimes import RuntimeCheck
 
 

@@ -1,6 +1,5 @@
 import shlex
 from collections.abc import Sequence
-from typing import cast
 
 from rich.text import Text
 
@@ -16,12 +15,12 @@ from ..listings import Layout, laid_out, listing
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
     match result:
         case Page():
-            page = cast("Page[Model]", result)
+            page: Page[Model] = result  # pyright: ignore[reportUnknownVariableType]
             if isinstance(command, ListPrograms):
                 return laid_out(_CANDIDATES, page.items, width)
             return listing(RuntimeCheck, page.items, width)
         case Change():
-            change = cast("Change[Model]", result)
+            change: Change[Model] = result  # pyright: ignore[reportUnknownVariableType]
             return describe(command, change.after, width) if change.after else Text("Forgotten; its program stays.")
         case RuntimeProgram():
             return _program(result)

@@ -6,13 +6,13 @@ from rich.text import Text
 from ....backend.commands.base import AnyCommand
 from ....backend.commands.runtimes import Check, DoctorReport, StatusReport
 from ....backend.model.base import Model
-from ....backend.model.board import Worker
 from ....backend.model.safe_text import one_line
 from ....backend.model.sessions import Session
 from ....widgets.drawing.layout import Cell, lines, table
-from ....widgets.drawing.wording import age, plural
-from ..listings import Layout, laid_out, listing
+from ....widgets.drawing.wording import plural
+from ..listings import listing
 from .agents import problems
+from .tasks import workers_table
 
 _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "error": ("✗", "red")}
 _MOST_NAMED = 8
@@ -59,7 +59,7 @@ def _status(status: StatusReport, width: int) -> Text:
     parts = [
         table((), [((label, "dim"), _some(words)) for label, words in summary.items()], width),
         status.sessions and listing(Session, status.sessions, width),
-        status.workers and laid_out(_WORKERS, status.workers, width),
+        status.workers and workers_table(status.workers, width),
         lines([*problems(status.agents), *(Text(one_line(issue), "yellow") for issue in status.issues)]),
     ]
     return Text("\n\n").join(part for part in parts if isinstance(part, Text) and part)
@@ -69,12 +69,3 @@ def _some(words: Sequence[str]) -> Cell:
     if len(words) > _MOST_NAMED:
         return f"{len(words)}: {', '.join(words[:_MOST_NAMED])}, …"
     return ", ".join(words) or ("none", "dim")
-
-
-def _worker(worker: Worker) -> Sequence[Cell]:
-    state = ("● alive", "green") if worker.alive else ("· stopped", "dim") if worker.stopped else ("✗ gone", "red")
-    seen = f"{age(worker.heartbeat_at)} ago" if worker.heartbeat_at else ""
-    return worker.id, state, worker.task or "", worker.agent or "", (seen, "dim"), (worker.host, "dim")
-
-
-_WORKERS = Layout("", ("WORKER", "STATE", "TASK", "AGENT", "SEEN", "HOST"), _worker, ("HOST", "SEEN"))

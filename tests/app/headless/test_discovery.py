@@ -8,6 +8,7 @@ from ruamel.yaml import YAML
 
 from foredeck.app.common.describe import describe
 from foredeck.app.common.help import help_page
+from foredeck.backend.checkup.removal import take_stock
 from foredeck.backend.commands import envelope
 from foredeck.backend.commands.table import GROUPS, LISTED
 from support.scenes import TOURS
@@ -84,6 +85,7 @@ async def test_real_results_fit_their_schemas_and_have_a_human_form(name, cli, d
         return done.data
 
     await walk(check=check, cli=cli, deck=deck, backend=backend)
+    assert [kept.id for kept in take_stock(deck.folders, deck.env)[1] if "not make" in kept.reason] == []
     toured = (c for path, c in LISTED.items() if c.feature() in features and path not in skips)
     assert [c.spec.path for c in toured if c.spec.runs != "terminal" and c.result_type() not in seen] == []
 
