@@ -62,6 +62,7 @@ BELONGINGS = {
         *(f"config/{folder}.lock" for folder in ("", "agents/", "teams/")),
         *(f"data/{folder}/.lock" for folder in ("agents", "library", "packages", "skill-sources", "mcp-logins")),
         "data/runtimes.lock",
+        "data/worktrees/.*.lock",
         "data/daemon.lock",
     ),
 }

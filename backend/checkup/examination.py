@@ -49,7 +49,9 @@ class Examination:
             *starts,
             _group("asking", lambda: self._allowances(runtimes), "No setting of yours skips asking."),
         )
-        return [check for group in groups for check in group]
+        checks = [check for group in groups for check in group]
+        damage = {check.message for check in checks if check.id == "overrides"}  # Every runtime would repeat it.
+        return [check for check in checks if check.id == "overrides" or check.message not in damage]
 
     async def _store(self, daemon: DaemonStatus) -> list[Check]:
         return [await installation.check_store(self.around.database), installation.check_daemon(daemon)]

@@ -54,7 +54,7 @@ def how_to_remove_the_program() -> str:
 
 
 def _worktree_folders(folders: Folders) -> list[Path]:
-    return sorted(Path(worktrees.root_in(folders)).glob("*"))
+    return sorted(path for path in Path(worktrees.root_in(folders)).glob("*") if path.is_dir())
 
 
 def _judge(folder: Path, env: Mapping[str, str]) -> Worktree | Kept:
@@ -80,4 +80,4 @@ def _our_folders(folders: Folders) -> set[Path]:
     patterns = [PurePath(pattern) for patterns in BELONGINGS.values() for pattern in patterns]
     ways = {str(parent) for pattern in patterns for parent in pattern.parents if len(parent.parts) > 1}
     found = (path for path in matches(folders, ways) if path.is_dir() and not path.is_symlink())
-    return {*found, *map(Path, folders), Path(worktrees.root_in(folders))}
+    return {*found, *map(Path, folders)}

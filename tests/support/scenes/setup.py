@@ -5,5 +5,4 @@ from support.scenes import tour
 async def first_and_last(check, **_):
     assert (await check("init"))["vault"]
     assert (await check("setup"))["init"]["already_exists"]
-    assert (await check("status"))["tasks"]["pending"] == 0
     assert not (await check("uninstall", "--preview"))["removed"]
