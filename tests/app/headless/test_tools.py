@@ -6,6 +6,7 @@ import jsonschema
 from mcp import Client, StdioServerParameters
 
 from foredeck.app.headless.foreground.tools import Tools
+from foredeck.backend.board.location import init_board
 from foredeck.backend.commands.table import COMMANDS
 from foredeck.backend.commands.tools import ServeTools, tool_name
 from support.deck import FOREDECK
@@ -13,7 +14,7 @@ from support.deck import FOREDECK
 
 async def test_a_server_that_a_person_started_still_calls_as_an_agent_and_only_on_its_own_board(deck, cli):
     board = str(deck.root / "board")
-    await cli("init", "--vault", board)
+    await init_board(board, deck.caller, deck.folders)
     server = StdioServerParameters(
         command=FOREDECK, args=["mcp", "serve", "--vault", board], env=deck.env, cwd=deck.workspace
     )

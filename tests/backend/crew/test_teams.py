@@ -1,9 +1,9 @@
 """Teams: saving one, running it in the daemon, and its members' messages and tools."""
 
-import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from foredeck.backend.commands.daemon import StopDaemon
 from foredeck.backend.commands.proposals import ApproveProposal, ListProposals
 from foredeck.backend.commands.teams import (
     CreateTeam,
@@ -16,8 +16,8 @@ from foredeck.backend.commands.teams import (
     StopTeam,
 )
 from foredeck.backend.errors import Code
-from support.crew import steps
-from support.deck import is_alive, puppet, wait_until
+from support.crew import desk_of, steps
+from support.deck import eventually, is_alive, puppet
 from support.driver import failure, permission
 
 
@@ -86,7 +86,8 @@ async def test_only_the_lead_of_a_goal_creates_tasks_unasked_and_no_command_pass
     assert "The roles that a task can ask for: coder." in goal.result
 
     id = await desk.add(read, create, disguised, role="coder")
-    assert (proposal := await desk.proposal()).tool == "mcp__foredeck__task_create"
+    proposal = await desk.proposal()
+    assert proposal.tool == "mcp__foredeck__task_create"
     await desk.call(ApproveProposal, id=proposal.id)
     assert (await desk.proposal()).command == "rm -r x"
     [server] = deck.received("session/new")[-1]["mcpServers"]
@@ -97,27 +98,26 @@ async def test_only_the_lead_of_a_goal_creates_tasks_unasked_and_no_command_pass
     assert not (await desk.call(ListProposals)).items
 
 
-def test_the_daemon_stays_for_a_team_and_a_killed_workers_task_goes_on(deck):
+async def test_a_killed_workers_task_goes_on_in_a_team_which_gives_it_back_when_the_daemon_stops(deck):
     deck.start_repository()
-    id = deck.json("task", "create", steps("own echo once >> tries.txt", "shell true"))["id"]
-    worker = deck.spawn("worker", "--id", "mortal", "--agent", puppet(), "--lease", "1s")
-    [proposal] = wait_until(lambda: deck.daemon_pid and deck.json("proposal", "list"))
-    worker.kill()
-    branch = deck.json("task", "show", id)["work"]["branch"]
-    wait_until(lambda: "tries.txt" in deck.git("ls-tree", branch))
-    assert deck.json("session", "show", "--session", proposal["session_id"])["session"]["state"] == "stopped"
+    async with deck.connect() as backend, desk_of(backend) as desk:
+        await desk.call(CreateTeam, name="web", member=members("coder"))
+        id = await desk.add("own echo once >> tries.txt", "shell true")
+        worker = deck.spawn("worker", "--id", "mortal", "--agent", puppet(), "--lease", "1s")
+        await eventually(lambda: deck.received("session/prompt"))
+        proposal = await desk.proposal()
+        worker.kill()
+        task = await desk.board.get(id)
+        await eventually(lambda: datetime.now(UTC) > task.lease_expires_at + timedelta(seconds=0.5))
+        await eventually(lambda: "tries.txt" in deck.git("ls-tree", task.work.branch))
+        assert (await desk.session(id)).state == "stopped"
 
-    deck.json("team", "create", "web", "--member", *members("coder"))
-    lease = deck.json("task", "show", id)["lease_expires_at"]
-    wait_until(lambda: datetime.now(UTC) > datetime.fromisoformat(lease))
-    deck.json("team", "start", "web")
-    [again] = wait_until(lambda: deck.json("proposal", "list"))
-    assert again["session_id"] == proposal["session_id"]
-    assert "team web" in json.loads(deck.cli("--json", "daemon", "stop").stdout)["error"]["message"]
-
-    pid = deck.daemon_pid
-    deck.json("daemon", "stop", "--force")
-    wait_until(lambda: not is_alive(pid))
-    task = deck.json("task", "show", id)
-    assert (task["status"], task["retry_count"], task["release_count"]) == ("pending", 0, 1)
-    assert deck.git("show", f"{branch}:tries.txt") == "once\nonce\n"
+        await desk.call(StartTeam, name="web")
+        assert (await desk.proposal()).session_id == proposal.session_id
+        assert "team web" in (await failure(desk.call(StopDaemon))).message
+        pid = deck.daemon_pid
+        await desk.call(StopDaemon, force=True)
+        await eventually(lambda: not is_alive(pid))
+        task = await desk.board.get(id)
+    assert (task.status, task.retry_count, task.release_count) == ("pending", 0, 1)
+    assert deck.git("show", f"{task.work.branch}:tries.txt") == "once\nonce\n"
