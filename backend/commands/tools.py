@@ -12,6 +12,8 @@ BOARD_GROUPS = ("task", "team")
 BOARD_FILE = "FOREDECK_BOARD_FILE"
 """Names a file that holds the board's address. An address can have a password, and agents put a server's
 environment on their own command line."""
+READY_FILE = "FOREDECK_READY_FILE"
+"""Names a file that the server removes once it has been asked for its tools."""
 
 
 class ServeTools(Command[Done]):

@@ -15,6 +15,7 @@ from ..sessions.live import LiveSession
 from ..tasks import finish_in_thread
 from . import briefs
 from .bench import Bench
+from .toolkit import until_tools_are_there
 
 MOST_TURNS = 3
 _CHECK_SECONDS = 3600
@@ -47,6 +48,7 @@ class Attempt:
         """All that the agent said."""
         conflicted = await finish_in_thread(self.bench.catch_up)
         prompt = "\n\n".join([self.assignment.brief, *([briefs.conflicts(conflicted)] if conflicted else [])])
+        await until_tools_are_there(self.session)
         said, why = list[str](), ""
         for _ in range(MOST_TURNS):
             said.append(await self._turn(prompt))

@@ -2,13 +2,14 @@
 
 import asyncio
 import os
+import time
 from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager
 from itertools import product
 from pathlib import Path
 
 from ..commands.teams import WORKER_VARIABLE
-from ..commands.tools import BOARD_FILE, SERVER_NAME
+from ..commands.tools import BOARD_FILE, READY_FILE, SERVER_NAME
 from ..files import write_atomically
 from ..model.crew import Assignment
 from ..model.proposals import Rule
@@ -16,6 +17,7 @@ from ..model.sessions import SessionServer
 from ..runtimes.catalogue import RUNTIMES
 from ..sessions.live import LiveSession
 
+_START_SECONDS, _LOOK_SECONDS = 30, 0.2
 _RULE = "board-tools"
 _HARMLESS = ("task_list", "task_show", "team_list", "team_show", "team_messages", "team_send")
 _FOR_A_GOAL = ("task_create",)
@@ -26,10 +28,11 @@ _FOR_A_GOAL = ("task_create",)
 async def equipped(session: LiveSession, assignment: Assignment, address: str) -> AsyncGenerator[None]:
     """For an agent that starts within this."""
     around, record = session.journal.around, session.record
-    file = os.path.join(around.folders.state, "boards", record.id)
-    env = {BOARD_FILE: file, WORKER_VARIABLE: assignment.worker}
+    file, mark = _board_file(session), _mark(session)
+    env = {BOARD_FILE: file, READY_FILE: str(mark), WORKER_VARIABLE: assignment.worker}
     try:
         await asyncio.to_thread(write_atomically, file, os.fsencode(address))
+        mark.touch(0o600)
         session.journal.update(
             servers=[SessionServer(name=SERVER_NAME, command="foredeck", args=["mcp", "serve"], env=env)]
         )
@@ -39,7 +42,25 @@ async def equipped(session: LiveSession, assignment: Assignment, address: str) -
     finally:
         around.rules.lent.pop(record.id, None)
         Path(file).unlink(missing_ok=True)
+        mark.unlink(missing_ok=True)
         session.journal.update(servers=[])
+
+
+async def until_tools_are_there(session: LiveSession) -> None:
+    """The agent is started for it. If they do not come, the task goes ahead without them."""
+    if (await session.link.wake()).runtime.servers_start_late:
+        deadline = time.monotonic() + _START_SECONDS
+        while _mark(session).exists() and time.monotonic() < deadline:
+            await asyncio.sleep(_LOOK_SECONDS)
+        await asyncio.sleep(_LOOK_SECONDS)  # The list is on its way.
+
+
+def _board_file(session: LiveSession) -> str:
+    return os.path.join(session.journal.around.folders.state, "boards", session.record.id)
+
+
+def _mark(session: LiveSession) -> Path:
+    return Path(f"{_board_file(session)}.starting")
 
 
 def _rules(*tools: str) -> list[Rule]:

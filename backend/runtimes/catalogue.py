@@ -71,6 +71,8 @@ class Runtime:
     """What it calls an MCP server's tool when it asks for permission, with `{server}` and `{tool}`."""
     server_command: str | None = None
     """The same, where it presents the call as a command."""
+    servers_start_late: bool = False
+    """It takes a prompt while its MCP servers are still starting, and then lacks their tools."""
     commands_survive_cancel: bool = False
     replays_late: bool = False
     """Its history arrives after its reply to `session/load`."""
@@ -163,6 +165,7 @@ RUNTIMES = {
             failure_flag=(("codex", "threadStatus", "type"), "systemError"),
             skill_prefix="$",
             server_command="{server}: {tool}",
+            servers_start_late=True,
             commands_survive_cancel=True,
         ),
         Runtime(
@@ -256,6 +259,7 @@ RUNTIMES = {
             powerful_files=(".mcp.json", ".qwen/settings.json", ".qwen/.env"),
             asking_mode="default",
             asking_args=("--approval-mode", "default"),
+            servers_start_late=True,
         ),
         Runtime(
             "demo",

@@ -28,6 +28,7 @@ def reaches(deck, id, column):
     def there():
         task = deck.json("task", "show", id)
         assert task["in_column"] != "failed", task["last_error"]
+        assert deck.json("proposal", "list") == []
         return task["in_column"] == column and task
 
     return wait_until(there, f"task {id} in {column}")
@@ -51,7 +52,9 @@ def test_a_lead_creates_a_task_and_sends_a_message_through_the_tools_without_ask
 
     [task] = deck.json("task", "list", "--status", "pending")
     assert (task["description"], task["role"], task["priority"]) == ("Write the greeting", "coder", "high")
-    assert [(m["sender"], m["text"]) for m in deck.json("team", "messages")] == [("web-lead", "The plan is on the board.")]
+    assert [(m["sender"], m["text"]) for m in deck.json("team", "messages")] == [
+        ("web-lead", "The plan is on the board.")
+    ]
 
 
 def test_three_tasks_one_after_another_go_through_two_agents_to_merged_commits(deck, model_of):

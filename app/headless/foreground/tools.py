@@ -18,7 +18,15 @@ from ....backend.build import VERSION
 from ....backend.caller import AGENT_MARK, Caller
 from ....backend.commands import envelope
 from ....backend.commands.base import AnyCommand, build
-from ....backend.commands.tools import BOARD_FILE, BOARD_GROUPS, SERVER_NAME, ServeTools, tools_of, tools_under
+from ....backend.commands.tools import (
+    BOARD_FILE,
+    BOARD_GROUPS,
+    READY_FILE,
+    SERVER_NAME,
+    ServeTools,
+    tools_of,
+    tools_under,
+)
 from ....backend.errors import Code, ForedeckError
 from ...launcher.opening import Opening
 
@@ -45,7 +53,10 @@ class Tools:
         )
 
     async def _list(self, _: object, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_tool(name, command) for name, command in self._commands.items()])
+        tools = [_tool(name, command) for name, command in self._commands.items()]
+        if file := self._backend.caller.env.get(READY_FILE):
+            Path(file).unlink(missing_ok=True)
+        return types.ListToolsResult(tools=tools)
 
     async def _call(self, _: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:

@@ -12,10 +12,9 @@ async def a_team_saved_twice(cli, **_):
     return argv
 
 
-@tour("teams", "task_review", "task_work", "tools", skips=("mcp serve", "task work"))
+@tour("teams", "task_review", "tools", skips=("mcp serve",))
 async def a_team_at_work(check, deck, backend, **_):
     deck.start_repository()
-    assert (await check("task take-post", "--agent", puppet()))["base"] == "main"
     await check("team create", "web", "--member", f"coder={puppet()}", "--approve", "edits")
     assert (await check("team start", "web"))["running"]
     async with desk_of(backend) as desk:
