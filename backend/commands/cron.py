@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, StringConstraints
 from ..model.base import Change, Model, Page
 from ..model.cron import ExecutionMode, Forecast, Job, JobRun, JobSkill, Schedule, by_kind
 from ..model.sessions import Approve, Unanswered
-from .base import AgentFlag, Argument, Command, Flag, Paging, Spec, WorkspaceFlag
+from .base import Argument, Command, DownloadFlag, Flag, Paging, Spec
 
 GROUPS = {
     "config cron": "Send prompts on a schedule.",
@@ -23,9 +23,7 @@ _SCHEDULE = Flag(_WHEN), BeforeValidator(by_kind)
 
 JobId = Annotated[str, Argument("A job's id or name.", "job")]
 Zone = Annotated[str | None, Flag("An IANA time zone. By default the machine's."), Field(min_length=1, max_length=100)]
-Conversation = Annotated[str | None, Flag("The session to prompt: its id, its name or `current`.", "session")]
 Current = Annotated[str, Flag("A session. By default the one that the calling agent runs in.", "session")]
-Mode = Annotated[ExecutionMode | None, Flag("Prompt that session, or a new one for each run.")]
 
 
 class Terms(Model):
@@ -64,6 +62,21 @@ class JobChanges(Terms, _NewEssentials):
     pass
 
 
+class Placing(Model):
+    """Where a job runs."""
+
+    conversation_id: Annotated[str | None, Flag("The session to prompt: its id, its name or `current`.", "session")] = (
+        None
+    )
+    session: Annotated[str | None, Flag("Another name for --conversation-id.", "session")] = None
+    execution_mode: Annotated[ExecutionMode | None, Flag("Prompt that session, or a new one for each run.")] = None
+    agent: Annotated[str | None, Flag("The agent of its new sessions.", "agent")] = None
+    workspace: Annotated[str | None, Flag("The folder of its new sessions. By default this one.", "path")] = None
+    runtime: Annotated[str | None, Flag("Which of a named agent's runtimes they use.", "runtime")] = None
+    shared_home: Annotated[bool | None, Flag("They use your own home and login, not the agent's boundary.")] = None
+    yes: DownloadFlag = False
+
+
 class ListJobs(Command[Page[Job]], Paging):
     """List the jobs, with the next to run first."""
 
@@ -78,7 +91,7 @@ class GetJob(Command[Job]):
     job_id: JobId
 
 
-class CreateJob(Command[Change[Job]], NewJob):
+class CreateJob(Command[Change[Job]], Placing, NewJob):
     """Schedule a prompt.
 
     With a session, each run prompts it. Without one, each run starts a new session of --agent in --workspace.
@@ -94,15 +107,10 @@ class CreateJob(Command[Change[Job]], NewJob):
         agents="ask",
         short="schedule",
     )
-    conversation_id: Conversation = None
-    session: Annotated[str | None, Flag("Another name for --conversation-id.", "session")] = None
-    execution_mode: Mode = None
-    agent: AgentFlag = None
-    workspace: WorkspaceFlag = None
     created_by: Annotated[Literal["user", "agent"] | None, Flag("Ignored: Foredeck knows who is calling.")] = None
 
 
-class UpdateJob(Command[Change[Job]], JobChanges):
+class UpdateJob(Command[Change[Job]], Placing, JobChanges):
     """Change, pause or resume a job.
 
     When an agent changes what a job does, the job allows no more than reads again, unless `approve` is given too.
@@ -114,11 +122,6 @@ class UpdateJob(Command[Change[Job]], JobChanges):
         writes=True,
         agents="ask",
     )
-    conversation_id: Conversation = None
-    session: Annotated[str | None, Flag("Another name for --conversation-id.", "session")] = None
-    execution_mode: Mode = None
-    agent: Annotated[str | None, Flag("The agent of its new sessions.", "agent")] = None
-    workspace: Annotated[str | None, Flag("The folder of its new sessions.", "path")] = None
 
 
 class DeleteJob(Command[Change[Job]]):

@@ -22,6 +22,9 @@ async def perform(lodging: Lodging, job: StoredJob, note: Note) -> None:
     request = CreateSession(
         agent=job.agent,
         workspace=job.workspace,
+        runtime=job.runtime,
+        shared_home=job.shared_home,
+        yes=job.download,
         approve=job.approve,
         unanswered=job.unanswered,
         title=job.name,

@@ -3,6 +3,7 @@ import os
 from datetime import datetime
 from typing import Any
 
+from ..boundaries.choosing import Wish
 from ..commands.cron import (
     CreateCurrentJob,
     CreateJob,
@@ -15,6 +16,7 @@ from ..commands.cron import (
     ListCurrentJobs,
     ListJobs,
     NewJob,
+    Placing,
     PreviewSchedule,
     RunJob,
     SaveJobSkill,
@@ -34,7 +36,8 @@ from ..model.sessions import Approve, Session
 from .call import Call, at_store
 from .registry import Here, in_caller
 
-_WHAT_IT_DOES = ("message", "skill", "conversation_id", "agent", "workspace")
+_OWN = ("agent", "runtime", "workspace")
+_WHAT_IT_DOES = ("message", "skill", "conversation_id", "shared_home", *_OWN)
 
 
 @at_store.of(ListJobs)
@@ -143,35 +146,39 @@ def _belongs(job: StoredJob, session: Session) -> bool:
 
 
 def _in_session(session: Session) -> dict[str, Any]:
-    return {
-        "execution_mode": "existing",
-        "conversation_id": session.id,
-        "agent": session.agent,
-        "workspace": session.workspace,
-    }
+    own = {"conversation_id": session.id, "agent": session.agent, "workspace": session.workspace}
+    return {"execution_mode": "existing", "runtime": None, "shared_home": False, "download": False} | own
 
 
-async def _place(request: CreateJob | UpdateJob, job: StoredJob | None, call: Call) -> dict[str, Any]:
+async def _place(request: Placing, job: StoredJob | None, call: Call) -> dict[str, Any]:
     """The fields that say where the job runs, if the request changes them."""
-    reference, agent, workspace = request.conversation_id or request.session, request.agent, request.workspace
-    if job and not (reference or request.execution_mode or agent or workspace):
+    if job and not request.model_dump(include=set(Placing.model_fields), exclude_defaults=True):
         return {}
-    session = call.sessions.get(reference).record if reference else None
-    if (request.execution_mode or ("existing" if session else "new_conversation")) == "existing":
-        if not (reference := reference or (job and job.conversation_id)):
-            hint = "The session to prompt."
-            message = f"--conversation-id is needed. {hint}"
-            raise ForedeckError(Code.MISSING_INPUT, message, field="conversation_id", hint=hint)
-        session = call.sessions.get(reference).record
-        if agent not in (None, session.agent) or (workspace and call.workspace(workspace) != session.workspace):
-            message = "A session has its own agent and workspace. Leave them out, or leave out the session."
-            raise ForedeckError(Code.VALIDATION, message, field="agent" if agent else "workspace")
-        return _in_session(session)
-    if like := session or job:
-        agent, workspace = agent or like.agent, workspace or call.sessions.home_of(like.workspace)
-    folder = call.workspace(workspace)
-    agent, _ = await call.launch(agent, folder, download=False)  # Now, while someone is there to mend it.
-    return {"execution_mode": "new_conversation", "conversation_id": None, "agent": agent, "workspace": folder}
+    reference = request.conversation_id or request.session
+    if (request.execution_mode or ("existing" if reference else "new_conversation")) == "new_conversation":
+        return await _in_new_sessions(request, call.sessions.get(reference).record if reference else job, call)
+    if not (reference := reference or (job and job.conversation_id)):
+        hint = "The session to prompt."
+        message = f"--conversation-id is needed. {hint}"
+        raise ForedeckError(Code.MISSING_INPUT, message, field="conversation_id", hint=hint)
+    session = call.sessions.get(reference).record
+    given = request.agent, request.runtime, request.workspace and call.workspace(request.workspace)
+    if any(value not in (None, getattr(session, name)) for name, value in zip(_OWN, given, strict=True)):
+        message = "A session has its own agent and workspace. Leave them out, or leave out the session."
+        raise ForedeckError(Code.VALIDATION, message, field="conversation_id")
+    return _in_session(session)
+
+
+async def _in_new_sessions(request: Placing, like: Session | StoredJob | None, call: Call) -> dict[str, Any]:
+    """The agent is looked for now, while someone is there to mend what is missing."""
+    folder = call.workspace(request.workspace or (like and call.sessions.home_of(like.workspace)))
+    kept = like if isinstance(like, StoredJob) and request.agent in (None, like.agent) else None
+    runtime, download = request.runtime or (kept and kept.runtime), request.yes or bool(kept and kept.download)
+    shared_home = bool(kept and kept.shared_home) if request.shared_home is None else request.shared_home
+    wish = Wish(request.agent or (like and like.agent), runtime, shared_home=shared_home)
+    chosen, _ = await call.plan(wish, folder, download=download)
+    start = {"agent": chosen.name, "runtime": runtime, "shared_home": shared_home, "download": download}
+    return {"execution_mode": "new_conversation", "conversation_id": None, "workspace": folder} | start
 
 
 async def _create(request: NewJob, place: dict[str, Any], call: Call) -> Change[Job]:

@@ -74,6 +74,9 @@ class JobTerms(Model):
     conversation_id: str | None = Field(default=None, description="The session that an `existing` job prompts.")
     agent: str
     workspace: str
+    runtime: str | None = Field(default=None, description="For new sessions. By default the agent's own choice.")
+    shared_home: bool = False
+    download: bool = Field(default=False, description="A missing runtime may be downloaded.")
     approve: Approve
     unanswered: Unanswered = "wait"
     timeout: float | None = None

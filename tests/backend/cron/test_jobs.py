@@ -4,10 +4,12 @@ import asyncio
 import json
 import shlex
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
 from foredeck.backend.commands import cron
+from foredeck.backend.commands.agents import CreateAgent
 from foredeck.backend.commands.base import build
 from foredeck.backend.commands.proposals import ApproveProposal, RejectProposal
 from foredeck.backend.commands.sessions import CreateSession, DeleteSession, ListSessions, SessionMode
@@ -108,6 +110,17 @@ async def test_a_deleted_session_an_untrusted_workspace_and_a_crash_are_errors_i
 
     assert [e.code for e in errors] == [Code.SESSION_NOT_FOUND, Code.WORKSPACE_UNTRUSTED, Code.RUNTIME_PROCESS_FAILURE]
     assert "workspace trust" in errors[1].details["suggested_command"]
+
+
+async def test_drift_is_an_error_in_the_history_and_the_edit_is_kept(backend, fire, deck):
+    pose_as(deck, "claude-agent-acp")
+    await backend.call(build(CreateAgent, {"name": "reviewer", "runtime": ["codex", "claude"], "system": "Review."}))
+    job = await create(backend, agent="reviewer", runtime="claude")
+    assert (await backend.call(cron.UpdateJob(job_id=job.id, workspace="."))).after == job
+    assert (await fire())[0].status == "ok"
+    (instructions,) = Path(deck.folders.data).rglob("CLAUDE.md")
+    instructions.write_text("Mine.")
+    assert ((await fire())[0].error.code, instructions.read_text()) == (Code.DRIFT_DETECTED, "Mine.")
 
 
 async def test_an_update_changes_only_what_it_names(backend, session, fire):
