@@ -96,15 +96,21 @@ class Feed:
         self._on_events(events)
 
     async def _reconnect(self, error: ForedeckError) -> None:
+        told = {error.message}
         for attempt in count():
             await asyncio.sleep(_RETRY_SECONDS[min(attempt, len(_RETRY_SECONDS) - 1)])
             while error.details.get("stopped") and await self._is_stopped():
                 await asyncio.sleep(_LOOK_SECONDS)
-            with suppress(ForedeckError):
+            try:
                 snapshot = await self._backend.call(ShowState())
-                if snapshot.seq < self.overview.seq:  # The store has been replaced, so our place in it means nothing.
-                    self.overview, self.transcripts = Overview(snapshot), {}
-                return
+            except ForedeckError as failure:
+                if "host" in failure.details and failure.message not in told:  # The person may have to mend it.
+                    told.add(failure.message)
+                    self._on_connection(failure)
+                continue
+            if snapshot.seq < self.overview.seq:  # The store has been replaced, so our place in it means nothing.
+                self.overview, self.transcripts = Overview(snapshot), {}
+            return
 
     async def _is_stopped(self) -> bool:
         if not address_of(self._backend):

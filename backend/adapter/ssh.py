@@ -31,6 +31,8 @@ from .remote import DaemonBackend
 if TYPE_CHECKING:
     from ..remote.forwarding import HeldForwards
 
+_DENIED_SECONDS = 10
+
 
 @dataclass(frozen=True)
 class RemoteCaller(Caller):
@@ -54,6 +56,7 @@ class SshBackend(Backend):
         self._board: Switchboard | None = None
         self._dialling: asyncio.Task[Switchboard] | None = None
         self._shares = True
+        self._no_dial_before = 0.0
         self._forwards: HeldForwards | None = None
 
     @property
@@ -66,7 +69,7 @@ class SshBackend(Backend):
     async def close(self) -> None:
         if self._forwards:
             await self._forwards.close()
-        if self._dialling:
+        if self._dialling and not self._dialling.done():
             self._link.cut()
             await asyncio.gather(self._dialling, return_exceptions=True)
         if self._board:
@@ -178,14 +181,18 @@ class SshBackend(Backend):
         self._board = self._board or Switchboard(self._link)
         if not self._board.dropped.is_set():
             return self._board
-        if not self._dialling or self._dialling.done():
+        if not self._dialling or (self._dialling.done() and time.monotonic() >= self._no_dial_before):
             self._shares = self._shares and not self._board.went_silent
-            self._link.close()
+            self._link.abandon()
             self._link = Link(self.address, asks=False, shares=self._shares)
             self._dialling = asyncio.create_task(self._dial())
             self._dialling.add_done_callback(lambda task: task.cancelled() or task.exception())
         return await asyncio.shield(self._dialling)
 
     async def _dial(self) -> Switchboard:
-        self._board = Switchboard(await asyncio.to_thread(self._link.greet, mode="channels"))
+        try:
+            self._board = Switchboard(await asyncio.to_thread(self._link.greet, mode="channels"))
+        except ForedeckError as error:  # A server may ban a machine whose logins fail again and again.
+            self._no_dial_before = time.monotonic() + _DENIED_SECONDS * bool(error.details.get("denied"))
+            raise
         return self._board

@@ -45,5 +45,7 @@ async def rejoin(request: RejoinTurn, call: Call) -> TurnResult:
 
 @at_store.of(ResumeWait)
 async def resume_wait(request: ResumeWait, call: Call) -> Waited:
-    waiting = wait(request, replace(call, on_events=None))
-    return await call.showing(call.session(request.session).record.id, request.since, waiting)
+    async def waiting() -> Waited:
+        return await wait(request, replace(call, on_events=None))
+
+    return await call.showing(call.session(request.session).record.id, request.since, waiting())

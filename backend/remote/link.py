@@ -58,6 +58,7 @@ class Link(Wire):
         """Starts ssh. Unless it `asks`, it is kept from the terminal. A connection that it `shares` may be stuck."""
         self.address = address
         self.greeting: dict[str, Any] = {}
+        self._asks = asks
         self._may_wait = asks and os.isatty(2)
         self._status: int | None = None
         if not _HOST_NAME.fullmatch(address.host):
@@ -102,7 +103,7 @@ class Link(Wire):
                 )
             self.greeting = self._checked(self._await_greeting())
         except BaseException:
-            self.close()
+            self.abandon()
             raise
         os.close(self._complaints)
         self._complaints = -1
@@ -115,16 +116,24 @@ class Link(Wire):
                 os.kill(self._pid, signal.SIGTERM)
 
     def close(self) -> None:
+        """ssh is left to end by itself: others may share its connection."""
         for fd in (self.outgoing, self.incoming, self._complaints):
             if fd >= 0:
                 os.close(fd)
         self.outgoing = self.incoming = self._complaints = -1
-        self._reap()
 
-    def _reap(self) -> int:
-        if self._status is None:
-            self.cut()
-            self._status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+    def abandon(self, patience: float = 0) -> int:
+        """For a link that has failed. It gives ssh's exit status."""
+        deadline = time.monotonic() + patience
+        while self._status is None:
+            if is_late := time.monotonic() >= deadline:
+                self.cut()
+            pid, status = os.waitpid(self._pid, 0 if is_late else os.WNOHANG)
+            if pid:
+                self._status = os.waitstatus_to_exitcode(status)
+            else:
+                time.sleep(0.005)
+        self.close()
         return self._status
 
     def _await_greeting(self) -> bytes:
@@ -156,8 +165,10 @@ class Link(Wire):
         raise self._failure(" ".join(_lines(said)[-2:]))
 
     def _failure(self, said: str) -> ForedeckError:
-        host, status = self.address.host, self._reap()
+        host, status = self.address.host, self.abandon(_QUIET_SECONDS)
         if status == _SSH_FAILED or status < 0:
+            if not self._asks and "Permission denied" in said:
+                return unreachable(host, f"Cannot reach {host} without asking. Give your key to ssh-add.", denied=True)
             return unreachable(host, f"Cannot reach {host}. {said}".strip(), suggested_command=f"ssh {host} true")
         if status in _NOT_RUN:
             program = self.address.env.get(PROGRAM) or "Foredeck"

@@ -2,13 +2,17 @@
 
 import getpass
 import os
+import queue
 import shlex
 import shutil
 import socket
 import subprocess
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from foredeck.backend.adapter.connect import connect
 from foredeck.backend.remote.link import Address, Link
@@ -41,13 +45,15 @@ class Box:
             self.near.bin / "ssh",
             f"""printf '%s\\n' "$@" > {self.root}/ssh-arguments; for line; do :; done
             [ -e {self.root}/down ] && echo 'ssh: connect to host box port 22: Connection refused' >&2 && exit 255
-            echo $$ > {self.root}/ssh-pid; printf 'Welcome to the box!'
+            echo $$ >> {self.root}/ssh-pids; printf 'Welcome to the box!'
             exec env -i {env} sh -c "$line" """,
         )
 
     def cut(self):
-        with suppress(ProcessLookupError):
-            os.kill(int((self.root / "ssh-pid").read_text()), 9)
+        started = set(map(int, (self.root / "ssh-pids").read_text().split()))
+        for process in psutil.Process().children(recursive=True):
+            if process.pid in started:
+                process.kill()
 
     def set_down(self, is_down):
         (self.root / "down").touch() if is_down else (self.root / "down").unlink()
@@ -124,6 +130,8 @@ class Cable:
     def __init__(self, target):
         self.is_down = False
         self.connections = 0
+        self.delay = 0
+        """Seconds, each way."""
         self._target = target
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
@@ -159,9 +167,17 @@ class Cable:
                     threading.Thread(target=self._copy, args=pair, daemon=True).start()
 
     def _copy(self, source, target):
+        on_its_way = queue.Queue(64)
+        threading.Thread(target=self._deliver, args=(on_its_way, target), daemon=True).start()
         with suppress(OSError):
             while data := source.recv(1 << 16):
                 if source not in self._stalled:
-                    target.sendall(data)
+                    on_its_way.put((time.monotonic() + self.delay, data))
+        on_its_way.put(None)
+
+    def _deliver(self, on_its_way, target):
         with suppress(OSError):
+            for due, data in iter(on_its_way.get, None):
+                time.sleep(max(due - time.monotonic(), 0))
+                target.sendall(data)
             target.shutdown(socket.SHUT_WR)

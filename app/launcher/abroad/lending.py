@@ -35,6 +35,7 @@ def _play(link: Link, sieve: Sieve | None) -> int:
         try:
             kind, payload, _ = link.receive(SILENCE_SECONDS)
         except ConnectionError:
+            link.cut()
             raise dropped(host, may_write=True) from None
         if kind in (frames.STDOUT, frames.STDERR):
             terminal.write(1 if kind == frames.STDOUT else 2, sieve.passed(kind, payload) if sieve else payload)

@@ -38,7 +38,7 @@ class Relayed:
                 kind, payload, _ = link.receive(SILENCE_SECONDS)
             except ConnectionError as error:
                 self._link, shares = None, shares and not isinstance(error, ConnectionAbortedError)
-                link.close()
+                link.abandon()
                 if self._bookmark is None:
                     raise dropped(host, may_write=True) from None
                 yield frames.STDERR, f"\nThe link to {host} dropped. Reconnecting…\n".encode()
