@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from ...backend.caller import Caller
 from ...backend.errors import ForedeckError
 from ...backend.folders import Folders
 from ...backend.remote.wire import BEAT, BEAT_SECONDS, HELLO, HOST, RELEASE, Wire
@@ -38,13 +37,13 @@ def _greet(wire: Wire, request: dict[str, Any]) -> Folders | None:
     folders = None
     if request["release"] == RELEASE:
         flags: dict[str, str] = request["flags"]
+        workspace = flags.get("workspace") or "."
         try:
             os.chdir(os.path.expanduser("~"))
             if request["mode"] != "process":  # That one is given the flags themselves.
                 enter("", flags)
-            caller, folders = Caller.here(), Folders.find(os.environ, flags)
-            workspace = caller.path(flags.get("workspace") or ".")
-            greeting |= {"cwd": caller.cwd, "home": caller.path("~"), "workspace": workspace}
+            folders, places = Folders.find(os.environ, flags), {"cwd": ".", "home": "~", "workspace": workspace}
+            greeting |= {name: os.path.realpath(os.path.expanduser(path)) for name, path in places.items()}
         except (ForedeckError, OSError) as error:
             greeting["error"] = ForedeckError.of(error).to_json()
     wire.send(HELLO, json.dumps(greeting).encode())
@@ -92,6 +91,7 @@ def _beat(wire: Wire) -> None:
 def _serve_channels(wire: Wire, folders: Folders, flags: Mapping[str, Any]) -> None:
     import asyncio
 
+    from ...backend.caller import Caller
     from ...backend.remote.login import logged_in
 
     async def serve_backend() -> None:

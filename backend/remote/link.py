@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 from ..errors import Code, ForedeckError
 from ..model.safe_text import one_line
-from .guard import refuse_agents
 from .wire import BRIDGE, HELLO, RELEASE, Wire, write_all
 
 PROGRAM = "FOREDECK_REMOTE_PROGRAM"
@@ -96,7 +95,9 @@ class Link(Wire):
     def greet(self, **request: Any) -> "Link":
         """Say what the link is for, and wait until Foredeck there has taken that on. A failure closes the link."""
         try:
-            refuse_agents(self.address.env)  # While ssh connects.
+            from .guard import refuse_agents  # While ssh connects.
+
+            refuse_agents(self.address.env)
             with suppress(BrokenPipeError):
                 self.send(
                     HELLO, json.dumps({"release": RELEASE, "flags": dict(self.address.flags), **request}).encode()
