@@ -55,12 +55,12 @@ def _proxy(url: str, env: Mapping[str, str]) -> str | None:
 
     parts = urlsplit(url)
     proxy = setting(parts.scheme) or setting("all")
-    if not proxy or _is_loopback(parts.hostname or "") or proxy_bypass_environment(host_of(url), {"no": setting("no")}):
+    if not proxy or is_loopback(parts.hostname or "") or proxy_bypass_environment(host_of(url), {"no": setting("no")}):
         return None
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:

@@ -5,6 +5,7 @@ A folder may be one of the user's own, through a flag such as --data-dir, so onl
 
 from collections.abc import Iterable, Iterator
 from glob import glob
+from os.path import normpath
 from pathlib import Path
 
 from ..folders import Folders
@@ -26,7 +27,10 @@ BELONGINGS = {
         "state/composer.json",
     ),
     "agents": ("config/agents/*.yaml", "data/agents/identities.json", "data/packages/installed.json"),
-    "agents' boundaries and their logins": ("data/boundaries/*",),
+    "agents' boundaries and their logins": (
+        "data/boundaries/*/*/.foredeck/..",  # Each folder that has our ledger in it.
+        "data/boundaries/*/backups",
+    ),
     "skills and MCP servers": (
         "data/library/index.json",
         f"data/library/skills/{_HEX * 64}",
@@ -61,6 +65,7 @@ BELONGINGS = {
         "cache/preferences",
         *(f"config/{folder}.lock" for folder in ("", "agents/", "teams/")),
         *(f"data/{folder}/.lock" for folder in ("agents", "library", "packages", "skill-sources", "mcp-logins")),
+        "data/boundaries/*/lock",
         "data/runtimes.lock",
         "data/worktrees/.*.lock",
         "data/daemon.lock",
@@ -80,6 +85,6 @@ def matches(folders: Folders, patterns: Iterable[str]) -> Iterator[Path]:
     """Where a folder on the way is a link, as into someone's dotfiles, the link is ours and what it leads to is not."""
     for root, _, rest in (pattern.partition("/") for pattern in patterns):
         folder = Path(getattr(folders, root))
-        for path in sorted(folder / name for name in glob(rest, root_dir=folder)):
+        for path in sorted(folder / normpath(name) for name in glob(rest, root_dir=folder)):
             inner = [parent for parent in reversed(path.parents) if folder in parent.parents]
             yield next((parent for parent in inner if parent.is_symlink()), path)

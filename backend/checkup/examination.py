@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 from ..acp import wire
 from ..acp.agent import briefly
+from ..adapter.base import Backend
 from ..board.location import open_board
 from ..caller import Caller
 from ..commands.daemon import DaemonStatus
+from ..commands.drift import ListDrift
 from ..commands.runtimes import Check, RuntimeCheck
 from ..cron.jobs import Jobs
 from ..errors import Code, ForedeckError
@@ -27,6 +29,7 @@ _STARTS_AT_ONCE = 5
 class Examination:
     around: Surroundings
     caller: Caller
+    backend: Backend
 
     async def checks(
         self, runtimes: Sequence[RuntimeCheck], daemon: DaemonStatus, agent: str | None, vault: str | None
@@ -44,6 +47,7 @@ class Examination:
             _group("agents", lambda: stored.check_agents(folders, caller), "Nothing that they use is missing."),
             _group("teams", lambda: stored.check_teams(folders, caller)),
             _group("schedules", lambda: stored.check_jobs(jobs)),
+            self._drift(),
             self._board(vault),
             _group("runtimes", lambda: _check_runtimes(runtimes, bool(installed or agent))),
             *starts,
@@ -62,6 +66,15 @@ class Examination:
             with suppress(ForedeckError):  # Another check says what is wrong with it.
                 program = known_program(found.id, self.around.folders, "agent")
                 yield from check_allowances(program, self.caller.env) if found.enabled else ()
+
+    async def _drift(self) -> list[Check]:
+        checks: list[Check] = []
+        for drift in (await self.backend.call(ListDrift())).items:
+            changed = ", ".join(entry.field for entry in drift.entries)
+            message = drift.problem or f"Its boundary for {drift.runtime} was changed by hand: {changed}."
+            fix = f"foredeck drift show {drift.agent} --runtime {drift.runtime}"
+            checks.append(Check(id=f"drift {drift.agent}", status="warning", message=message, fix=fix))
+        return checks or [Check(id="drift", status="ok", message="No boundary was changed by hand.")]
 
     async def _board(self, vault: str | None) -> list[Check]:
         try:

@@ -26,9 +26,9 @@ def take_stock(folders: Folders, env: Mapping[str, str]) -> tuple[list[Removable
     judged = {folder: _judge(folder, env) for folder in _worktree_folders(folders)}
     going[_WORKTREES] = [folder for folder, verdict in judged.items() if isinstance(verdict, Worktree)]
     kept = [verdict for verdict in judged.values() if isinstance(verdict, Kept)]
-    inner = _our_folders(folders)
-    known = {*judged, *(path for paths in going.values() for path in paths), *inner}
-    others = sorted(path for folder in inner for path in folder.glob("*") if path not in known)
+    known = {*judged, *(path for paths in going.values() for path in paths)}
+    inner = {folder for folder in _our_folders(folders) if known.isdisjoint((folder, *folder.parents))}
+    others = sorted(path for folder in inner for path in folder.glob("*") if path not in known and path not in inner)
     kept += [Kept(id=shown(str(path)), reason="Foredeck did not make it.") for path in others[:_MOST_NAMED]]
     return [Removable(id=what, paths=[shown(str(p)) for p in paths]) for what, paths in going.items() if paths], kept
 

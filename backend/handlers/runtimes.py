@@ -24,7 +24,9 @@ async def doctor(request: Doctor, call: Call) -> DoctorReport:
 
     runtimes, lifetime = await _survey(call), call.services.lifetime
     daemon = lifetime.status() if lifetime.tcp else await call.backend.call(ShowDaemon())
-    checks = await Examination(call.around, call.caller).checks(runtimes, daemon, request.agent, request.vault)
+    checks = await Examination(call.around, call.caller, call.backend).checks(
+        runtimes, daemon, request.agent, request.vault
+    )
     return DoctorReport(healthy=all(check.status != "error" for check in checks), checks=checks, runtimes=runtimes)
 
 

@@ -94,9 +94,9 @@ def read_entries(content: bytes | str) -> tuple[list[Entry], int]:
     try:
         document = _Document.model_validate_json(content)
     except ValidationError:
-        raise ValueError("it is not a list of ACP agents") from None
+        raise ValueError("It is not a list of ACP agents.") from None
     if str(document.version).partition(".")[0] != "1":
-        raise ValueError("it is in a later format than this Foredeck reads")
+        raise ValueError("It is in a later format than this Foredeck reads.")
     entries: dict[str, Entry] = {}
     for raw in document.agents:
         with suppress(ValidationError):

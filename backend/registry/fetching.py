@@ -7,6 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import shorten
 from threading import Event
 from time import monotonic
 from typing import Any, NamedTuple, Protocol
@@ -89,7 +90,7 @@ class Fetch:
                                 text if body.size else f"{text} ({file.tell() >> 20} MiB)", file.tell(), body.size
                             )
         except Unreachable as error:
-            raise self._failure(f"Its download could not be fetched: {error}.") from None
+            raise self._failure(f"Its download could not be fetched. {error}") from None
         return digest.hexdigest()
 
     async def _from_npm(self) -> Fetched:
@@ -138,7 +139,7 @@ class Fetch:
             await child.stop()
         if child.returncode:
             said = output_text(output.decode(errors="replace")).strip()
-            gist = " ".join(" ".join(said.splitlines()[-8:]).split())[:400]
+            gist = shorten(" ".join(said.splitlines()[-8:]), 300, placeholder=" …")
             raise self._failure(f"{tool} exited with code {child.returncode}: {gist}", output=said)
 
     def _failure(self, why: str, **details: str) -> ForedeckError:

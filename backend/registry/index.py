@@ -62,14 +62,16 @@ async def read_index(
     is_fresh = known.fetched_at and timedelta() <= now() - known.fetched_at < _FRESH
     if offline or (is_fresh and not refresh):
         return known
+    from ..network import trusted_environment
     from .web import Unreachable, download
 
+    env = trusted_environment(caller)  # What is fetched here decides what a person installs later.
     try:
-        async with asyncio.timeout(_PATIENCE_SECONDS), download(address, caller.env, _MOST_BYTES) as body:
-            document = b"".join([chunk async for chunk in body.chunks]).decode("utf-8-sig")
+        async with asyncio.timeout(_PATIENCE_SECONDS), download(address, env, _MOST_BYTES) as body:
+            document = b"".join([chunk async for chunk in body.chunks]).decode("utf-8-sig", "replace")
         entries, skipped = await asyncio.to_thread(read_entries, document)
     except (Unreachable, ValueError, TimeoutError) as error:
-        return replace(known, problem=f"The registry could not be fetched: {str(error) or 'it took too long'}.")
+        return replace(known, problem=f"The registry could not be fetched. {str(error) or 'It took too long.'}")
     await asyncio.to_thread(answers.put, address, answer := _Answer(fetched_at=now(), document=document))
     return Index(entries, "registry", answer.fetched_at, skipped)
 

@@ -8,6 +8,7 @@ import pytest
 
 from foredeck.backend.commands.runtimes import Doctor
 from foredeck.backend.commands.setup import Init
+from foredeck.backend.commands.turns import Run
 from support.kit import agent_file, write
 from support.registry import put_program
 
@@ -130,3 +131,13 @@ async def test_those_settings_are_looked_for_where_the_runtime_would(deck):
     deck.env["CODEX_HOME"] = str(deck.root / "elsewhere")
     async with deck.connect("local") as backend:
         assert list(await findings(backend)) == ["codex asks"]
+
+
+async def test_a_hand_edit_to_a_boundary_is_reported(deck, backend):
+    await backend.call(Init())
+    put_program(deck.bin / "gemini")
+    write(agent_file(deck, "scout"), "runtimes: [gemini]\ninstructions: {system: Be brief.}\n")
+    await backend.call(Run(text="hello", agent="scout"))
+    assert await findings(backend) == {}
+    next(Path(deck.folders.data).rglob("GEMINI.md")).write_text("Be long.")
+    assert "instructions" in (await findings(backend))["drift scout"].message

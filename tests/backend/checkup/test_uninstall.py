@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -5,18 +6,20 @@ from foredeck.backend.commands.setup import Init, Uninstall
 from foredeck.backend.errors import Code
 from foredeck.backend.workspace import worktrees
 from foredeck.backend.workspace.git import Git
-from support.deck import is_alive, puppet
+from support.deck import is_alive
 from support.driver import failure
 from support.kit import write
+from support.registry import put_program
 
 
 def test_it_needs_a_yes_stops_the_daemon_and_leaves_nothing(deck):
     deck.start_repository()
-    deck.json("init")
-    deck.json("agent", "create", "--name", "scout", "--runtime", "demo")
-    deck.json("run", "say hello", "--agent", puppet())
-    pid, refused = deck.daemon_pid, deck.cli("uninstall")
-    assert refused.returncode == 2 and "sessions and their history; agents" in refused.stderr and is_alive(pid)
+    deck.json("agent", "create", "--name", "scout", "--runtime", "gemini", "--system", "Be brief.")
+    put_program(deck.bin / "gemini")
+    deck.json("run", "say hello", "--agent", "scout")
+    pid, refused = deck.daemon_pid, json.loads(deck.cli("uninstall", "--json").stdout)["error"]
+    assert "sessions and their history; agents" in refused["message"] and is_alive(pid)
+    assert refused["details"]["kept"] == []
     done = deck.json("uninstall", "--yes")
     assert (done["removed"], done["kept"], deck.daemon_pid) == (True, [], None)
     assert os.listdir(deck.env["FOREDECK_HOME"]) == [] and done["remove_program"].endswith("uninstall foredeck")
