@@ -29,6 +29,8 @@ for _tag in ("int", "float", "timestamp", "binary", "value"):
 
 def load_yaml(text: str) -> dict[str, Any]:
     """Mappings, lists, text, booleans and nulls; numbers and dates stay text. A fault never quotes the file."""
+    if sum(map(text.count, ",\n[{")) > _MOST_VALUES:  # To find out by parsing would take many seconds.
+        raise ValueError(f"it holds more than {_MOST_VALUES:,} lines and values")
     yaml: Any = YAML(typ="safe", pure=True)
     yaml.Constructor = _AsTyped
     budget = iter(range(_MOST_VALUES))
@@ -51,7 +53,7 @@ def load_yaml(text: str) -> dict[str, Any]:
             line = text.count("\n", 0, space) + 1
             raise ValueError(f"line {line}: a no-break space follows the colon") from None
         raise ValueError(f"line {mark.line + 1}: {reason}" if mark else reason) from None
-    except (RecursionError, TypeError, KeyError, AssertionError):
+    except (RecursionError, TypeError, KeyError, OverflowError, AssertionError):
         raise ValueError("it is nested too deeply, or has a tag or a key that makes no sense") from None
     if not isinstance(data, dict | None):
         raise ValueError("it should hold keys and values")

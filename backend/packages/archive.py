@@ -20,15 +20,15 @@ _END_RECORD = b"PK\x05\x06"
 def read_archive(path: str) -> dict[str, File]:
     if not os.path.isfile(path):
         raise ForedeckError(Code.FILE_NOT_FOUND, f"{path} is not a file.", field="file", file=path)
-    try:
-        with open(path, "rb") as file:
+    with open(path, "rb") as file:
+        try:
             _check_directory(file)
             with zipfile.ZipFile(file) as archive:
                 return _files(archive)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError):
-        raise invalid(path, "it is not a zip file, or it is damaged") from None
-    except ValueError as error:
-        raise invalid(path, str(error)) from None
+        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, UnicodeDecodeError):
+            raise invalid(path, "it is not a zip file, or it is damaged") from None
+        except ValueError as error:
+            raise invalid(path, str(error)) from None
 
 
 def zipped(files: Mapping[str, File]) -> bytes:

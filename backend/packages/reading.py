@@ -1,6 +1,7 @@
 """A package, checked and held in memory."""
 
 import hashlib
+import json
 import re
 import shlex
 from bisect import bisect_left
@@ -135,6 +136,8 @@ class _Reader:
         skill = Skill({name: file for name, file in files.items() if not skills.LITTER & set(name.split("/"))})
         if len(files) > skills.MOST_FILES or sum(len(file.content) for file in files.values()) > skills.MOST_BYTES:
             raise ValueError(skills.LIMITS)
+        if clash := next((name for name in files if name.rpartition("/")[0] in files), None):
+            raise ValueError(f"the folder of {clash} is also a file")
         if entry.folder_checksum:
             self._verify(folder, entry.folder_checksum, skill.checksum)
         return skill
@@ -187,6 +190,7 @@ def _server(name: str, payload: Any) -> McpServer:
     """AVM keeps a remote server's address and headers under `extra`."""
     if not isinstance(payload, dict):
         raise ValueError("it should hold an object")
+    json.dumps(payload, ensure_ascii=False, allow_nan=False).encode()  # What could not be stored raises ValueError.
     entry = {key: value for key, value in cast("dict[str, Any]", payload).items() if key not in ("kind", "name")}
     extra: Any = entry.pop("extra", None)
     return to_server(name, cast("dict[str, Any]", extra) | entry if isinstance(extra, dict) else entry)

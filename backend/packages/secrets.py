@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 
+from ..errors import Code, ForedeckError
 from ..library.skills import File, Skill
 from ..model.library import McpServer
 from ..model.server_secrets import HIDDEN, shown_args, shown_url
@@ -55,5 +56,8 @@ def skill_to_share(skill: Skill) -> tuple[Skill, list[str]]:
 
 def runtime_to_share(runtime: str) -> str:
     """It may be a command line."""
-    masked = shown_args(words := shlex.split(runtime))
+    try:
+        masked = shown_args(words := shlex.split(runtime))
+    except ValueError:
+        raise ForedeckError(Code.VALIDATION, "A quote in one of its runtimes is not closed.", field="agent") from None
     return runtime if masked == words else shlex.join(masked)

@@ -120,6 +120,7 @@ def link(name):
         ([(link("capabilities/skill/brief/notes"), "../private")], "is a link"),
         ([("zeros", bytes(2 << 20))], "can hold"),
         ([("./manifest.yaml", "")], "twice"),
+        ([("capabilities/skill/brief/SKILL.md/a", "")], "also a file"),
     ],
 )
 async def test_a_bad_archive_is_refused_whole(deck, cli, monkeypatch, extra, fault):
