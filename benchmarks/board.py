@@ -16,7 +16,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
 from foredeck.backend.board.location import init_board, open_board
-from foredeck.backend.board.store import Step
+from foredeck.backend.board.store import TRAIL, Step
 from foredeck.backend.board.vault.task_file import encode
 from foredeck.backend.caller import Caller
 from foredeck.backend.folders import Folders
@@ -42,9 +42,11 @@ async def filled(address, tasks):
         if "://" in address:
             board.store._link.read(lambda connection: connection.execute("SET synchronous_commit = off"))
         for task in tasks:
+            step = Step(task, "task_done" if task.status == "done" else "task_created")
             if "://" in address:
-                board.store.add(Step(task))
-            else:
+                board.store.add(step)
+            else:  # Without waiting for the disk each time.
+                board.store.append(TRAIL, [step.line(task.updated_at)])
                 Path(address, "tasks", task.status, f"{task.id}.json").write_bytes(encode(task))
     os.sync()
     return address

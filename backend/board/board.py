@@ -216,9 +216,12 @@ class Board:
         self.store.append(TRAIL, [trail_line(kind, self.store.now(), task, worker, text)])
 
     async def _under_claim(self, run: Task, transition: Transition) -> Task:
-        if not (task := await finish_in_thread(self.store.change, run.id, transition)):
-            raise transitions.ClaimLost(run.id)
-        return task
+        try:
+            return await self.change(run.id, transition)
+        except ForedeckError as error:
+            if error.code in (Code.TASK_NOT_FOUND, Code.CONFIG_INVALID):  # A hand has removed or spoilt its file.
+                raise transitions.ClaimLost(run.id) from None
+            raise
 
     def _prerequisites(self, id: str | None, after: Sequence[str]) -> list[str]:
         """Each must exist, and none may lead back to the task."""

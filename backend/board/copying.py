@@ -33,7 +33,7 @@ async def copy_board(source: Board, target: Board, progress: Callable[[int, int]
     for start in range(0, len(missing), _BATCH):
         await progress(len(present) + start, len(tasks))
         await finish_in_thread(add, missing[start : start + _BATCH])
-    workers = await source.workers()
+    workers = await asyncio.to_thread(source.store.workers)
     for worker in workers:
         await asyncio.to_thread(target.store.put_worker, worker.model_copy(update={"stopped": True}))
     for stream in (TRAIL, MESSAGES, *(log_of(worker.id) for worker in workers)):

@@ -8,7 +8,7 @@ from ..errors import Code, ForedeckError
 from ..model.board import COLUMNS, Blocker, BoardSnapshot, BoardStatus, Card, Task, Worker
 from .store import TRAIL, Store
 
-_SILENCE = timedelta(minutes=15)
+_SILENCE, _FORGOTTEN = timedelta(minutes=15), timedelta(days=1)
 _LONGEST_ON_A_CARD = 2000
 
 
@@ -34,7 +34,8 @@ def prerequisite(store: Store, id: str) -> Task | None:
 
 def workers(store: Store) -> list[Worker]:
     now, held = store.now(), {task.agent: task.id for task in store.tasks("doing")}
-    found = (w.model_copy(update={"alive": _is_alive(w, now), "task": held.get(w.id)}) for w in store.workers())
+    recent = (w for w in store.workers() if w.id in held or (w.heartbeat_at and now - w.heartbeat_at < _FORGOTTEN))
+    found = (w.model_copy(update={"alive": _is_alive(w, now), "task": held.get(w.id)}) for w in recent)
     return sorted(found, key=lambda worker: (not worker.alive, worker.id))
 
 

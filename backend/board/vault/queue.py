@@ -9,7 +9,6 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import datetime
 
 from ...model.board import Task
@@ -50,20 +49,22 @@ class Queue:
                 for event in trail_events(lines):
                     self._notice(event.type.removeprefix("task_"), event.task or "")
                 return False
-        self.scan()
+        self._scan()
         return True
 
-    def scan(self) -> list[Task]:
-        """All that are pending, in no order."""
-        began, self._cursor = time.thread_time(), streams.end(self._trail)
+    def pending(self) -> list[Task]:
+        """All of them, in no order. Only the files that have changed are read."""
+        self._next_scan = 0
         self._known = {id: found for id in self._shelves.ids("pending") if (found := self._look(id))}
-        tasks = [found for _, found in self._known.values() if isinstance(found, Task)]
+        return [found for _, found in self._known.values() if not isinstance(found, str)]
+
+    def _scan(self) -> None:
+        began, self._cursor = time.thread_time(), streams.end(self._trail)
         self._by_role.clear()
         self._waiting_for.clear()
-        for task in tasks:
+        for task in self.pending():
             self._push(task)
         self._next_scan = time.monotonic() + (time.thread_time() - began) * _REST_PER_SCAN
-        return tasks
 
     def look_for_new(self) -> None:
         """A tenth of the cost of a scan. A file that could not be read may have been only half written."""
@@ -97,13 +98,14 @@ class Queue:
         heapq.heappush(self._by_role[task.role.lower()], task.place)
 
     def _look(self, id: str) -> tuple[object, Task | str] | None:
-        with suppress(FileNotFoundError):
+        try:
             facts = os.lstat(self._shelves.path("pending", id))
-            stamp = (facts.st_ino, facts.st_ctime_ns, facts.st_size)
-            if (known := self._known.get(id)) and known[0] == stamp:
-                return known
-            try:
-                return (stamp, task) if (task := self._shelves.read("pending", id)) else None
-            except (Damaged, OSError) as error:
-                return stamp, str(error)
-        return None
+            stamp = facts.st_ctime_ns, facts.st_ino, facts.st_size
+        except FileNotFoundError:
+            return None
+        if (known := self._known.get(id)) and known[0] == stamp:
+            return known
+        try:
+            return (stamp, task) if (task := self._shelves.read("pending", id)) else None
+        except (Damaged, OSError) as error:
+            return stamp, str(error)

@@ -14,6 +14,7 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple, cast
 
 from ...folders import make_private, open_private
@@ -48,11 +49,22 @@ class Shelves:
             return []
 
     def ids(self, status: Status) -> list[str]:
-        return [name[:-5] for name in self.names(status) if name.endswith(".json") and name[0] != "."]
+        return [name[:-5] for name in self.names(status) if name[-5:] == ".json" and name[0] != "."]
+
+    def has_more(self, status: Status, than: int) -> bool:
+        with suppress(FileNotFoundError), os.scandir(f"{self.root}/{status}") as entries:
+            return any(islice(entries, than, None))
+        return False
 
     def in_transit(self) -> list[Transit]:
         parts = (name.rsplit(".", 3) for name in self.names(".wip"))
         return [Transit(p[0], cast("Status", p[1]), p[2], p[3]) for p in parts if len(p) == 4 and p[1] in STATUSES]
+
+    def current_in_transit(self) -> list[Transit]:
+        """The files there that are a task's present state: one that is held, or a draft that has been committed."""
+        found = self.in_transit()
+        committed = {transit.nonce for transit in found if transit.stage == "spent"}
+        return [t for t in found if t.stage == "held" or (t.stage == "draft" and t.nonce in committed)]
 
     def read(self, status: Status, id: str) -> Task | None:
         try:
@@ -63,13 +75,13 @@ class Shelves:
             return None
 
     def find(self, id: str) -> Task | None:
-        """One that is being changed is given as it was. A look can miss one that moves, so there are several."""
+        """A look can miss one that moves, so there are several."""
         for _ in range(4):
             for status in reversed(STATUSES):
                 if task := self.read(status, id):
                     return task
-            for transit in self.in_transit():
-                if transit.id == id and transit.stage != "draft":
+            for transit in self.current_in_transit():
+                if transit.id == id:
                     with suppress(FileNotFoundError):
                         return task_file.read(self._wip(transit), id, transit.status)
         return None

@@ -27,7 +27,7 @@ from .task_file import Damaged
 
 FORMAT_VERSION = 1
 _FOLDERS = (*(f"tasks/{name}" for name in (*STATUSES, ".wip")), "agents", "events", "knowledge", "logs", "results")
-_FEW = 2000
+_FEW = 500
 """Up to this many files of a folder are simply all read."""
 
 
@@ -128,17 +128,17 @@ class Vault(Store):
 
     def tasks(self, column: Column, limit: int | None = None) -> list[Task]:
         status = "done" if column == "review" else column
-        moving = {transit.id for transit in self._shelves.in_transit()}
+        moving = {transit.id for transit in self._shelves.current_in_transit()}
         if column == "pending":
             with self._queue_lock:
-                found = self._queue.scan()
+                found = self._queue.pending()
         elif column == "review":
             found = self._read("done", self._shelves.names(".review"))
-        elif limit is not None and len(ids := self._shelves.ids(status)) > max(_FEW, limit):
-            found = self._latest(column, status, ids, limit)
+        elif limit is not None and self._shelves.has_more(status, max(_FEW, limit)):
+            found = self._latest(column, status, limit)
         else:
             found = self._read(status, self._shelves.ids(status))
-        moving |= {transit.id for transit in self._shelves.in_transit()}
+        moving |= {transit.id for transit in self._shelves.current_in_transit()}
         found += filter(None, (prerequisite(self, id) for id in moving - {task.id for task in found}))
         found = [task for task in found if task.column == column]
         if column == "pending":
@@ -148,8 +148,8 @@ class Vault(Store):
     def counts(self) -> dict[Column, int]:
         ids = {status: self._shelves.ids(status) for status in STATUSES}
         counts: dict[Column, int] = {status: len(found) for status, found in ids.items()}
-        for transit in self._shelves.in_transit():
-            if transit.stage != "draft" and not any(transit.id in found for found in ids.values()):
+        for transit in self._shelves.current_in_transit():
+            if not any(transit.id in found for found in ids.values()):
                 counts[transit.status] += 1
         review = len(self.tasks("review"))
         done = max(0, counts["done"] - review)
@@ -242,14 +242,14 @@ class Vault(Store):
                 found += filter(None, [self._shelves.read(status, id)])
         return found
 
-    def _latest(self, column: Column, status: Status, ids: list[str], limit: int) -> list[Task]:
+    def _latest(self, column: Column, status: Status, limit: int) -> list[Task]:
         """Those that the end of the trail names. If they are too few, the highest numbers make up the rest."""
         kinds = ("task_done", "task_merged") if status == "done" else ("task_failed", "task_cancelled")
         lines = [line for line in self.last(TRAIL, 20 * limit) if any(kind in line.text for kind in kinds)]
         named = dict.fromkeys(event.task for event in reversed(trail_events(lines)) if event.task)
         tasks = (task for id in named for task in self._read(status, [id]) if task.column == column)
         if len(found := list(islice(tasks, limit))) < limit:
-            highest = sorted(sorted(ids), key=len)[-2 * limit :]
+            highest = sorted(sorted(self._shelves.ids(status)), key=len)[-2 * limit :]
             found += self._read(status, (id for id in highest if id not in named))
         return found
 

@@ -40,7 +40,7 @@ def read(path: str, id: str, status: Status) -> Task:
         task = Task.model_validate_json(content, extra="forbid")
     except ValidationError:
         task = _as_typed(content, datetime.fromtimestamp(facts.st_mtime, UTC))
-    return task if (task.id, task.status) == (id, status) else task.model_copy(update={"id": id, "status": status})
+    return task if task.id == id and task.status == status else task.model_copy(update={"id": id, "status": status})
 
 
 def _as_typed(content: bytes, saved: datetime) -> Task:

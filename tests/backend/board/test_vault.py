@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -93,14 +94,14 @@ async def test_a_file_that_is_still_being_written_is_left_alone(board, tasks):
 def before_call(monkeypatch, number, act):
     """Runs `act` in place of the moment before the nth rename or unlink."""
     calls = iter(range(99))
+
+    def intercepted(real, *args):
+        if next(calls) == number:
+            act()
+        return real(*args)
+
     for name in ("rename", "unlink"):
-
-        def intercepted(*args, real=getattr(os, name)):
-            if next(calls) == number:
-                act()
-            return real(*args)
-
-        monkeypatch.setattr(os, name, intercepted)
+        monkeypatch.setattr(os, name, partial(intercepted, getattr(os, name)))
 
 
 @pytest.mark.parametrize("step", range(4))
