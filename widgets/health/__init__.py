@@ -1,0 +1,1 @@
+"""What the Health tab shows."""
