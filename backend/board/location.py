@@ -112,7 +112,8 @@ def _vault_of(folder: str) -> str | None:
     """A worktree's copy of a committed vault is no board of its own, so the main checkout's comes first."""
     main = main_checkout(folder)
     places = (os.path.join(main, os.path.relpath(folder, project_of(folder))), main, folder)
-    return next((os.path.realpath(path) for place in places if is_vault(path := os.path.join(place, "vault"))), None)
+    found = next(filter(is_vault, (f"{place}/vault" for place in places)), None)
+    return found and os.path.realpath(found)
 
 
 def _digest(folder: str) -> str:

@@ -124,7 +124,7 @@ def mark_merged(commit: str) -> Transition:
     return step
 
 
-def _step(task: Task, now: datetime, kind: TrailKind, text: str = "", **changes: Any) -> Step:
+def _step(task: Task, now: datetime, kind: TrailKind, text: str = "", /, **changes: Any) -> Step:
     return Step(task.model_copy(update={**changes, "updated_at": now}), kind, headline(text, 200))
 
 

@@ -120,6 +120,7 @@ class CopyBoard(Command[BoardCopied]):
         writes=True,
         runs="anywhere",
         streams=True,
+        reports_progress=True,
     )
     target: Annotated[str, Argument("A folder, or a postgresql:// address.", "path"), Field(min_length=1)]
     vault: VaultFlag = None

@@ -44,7 +44,8 @@ async def list_tasks(request: ListTasks, here: Here) -> Page[Card]:
                 if worker in (None, task.agent) and (role is None or role.lower() == task.role.lower())
             ]
         )
-        return Page[Card](**{**vars(page), "items": await board.cards(page.items)})
+        cards = await board.cards(page.items)
+    return Page[Card](items=cards, total=page.total, page=page.page, page_size=page.page_size)
 
 
 @in_caller.of(ShowTask)

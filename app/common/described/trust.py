@@ -12,7 +12,7 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
         return None
     if not result.files:
         return Text("Nothing here waits to be trusted.")
-    return lines([powers(result), "Trusted." if result.trusted else "No agent starts here until you add --yes."])
+    return lines([powers(result), "Trusted." if result.trusted else "What needs them is refused until you add --yes."])
 
 
 def powers(trust: WorkspaceTrust) -> Text:

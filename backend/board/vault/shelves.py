@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from ...folders import make_private, open_private
 from ...model.board import STATUSES, Status, Task
@@ -58,7 +58,7 @@ class Shelves:
 
     def in_transit(self) -> list[Transit]:
         parts = (name.rsplit(".", 3) for name in self.names(".wip"))
-        return [Transit(p[0], cast("Status", p[1]), p[2], p[3]) for p in parts if len(p) == 4 and p[1] in STATUSES]
+        return [Transit(p[0], p[1], p[2], p[3]) for p in parts if len(p) == 4 and p[1] in STATUSES]
 
     def current_in_transit(self) -> list[Transit]:
         """The files there that are a task's present state: one that is held, or a draft that has been committed."""

@@ -147,7 +147,7 @@ class Vault(Store):
 
     def counts(self) -> dict[Column, int]:
         ids = {status: self._shelves.ids(status) for status in STATUSES}
-        counts: dict[Column, int] = {status: len(found) for status, found in ids.items()}
+        counts = {status: len(found) for status, found in ids.items()}
         for transit in self._shelves.current_in_transit():
             if not any(transit.id in found for found in ids.values()):
                 counts[transit.status] += 1
