@@ -27,7 +27,7 @@ def model_of(deck):
 def reaches(deck, id, column):
     def there():
         task = deck.json("task", "show", id)
-        assert task["in_column"] != "failed", task["last_error"]
+        assert task["in_column"] not in ("failed", "done") or task["in_column"] == column, task["last_error"]
         assert deck.json("proposal", "list") == []
         return task["in_column"] == column and task
 
@@ -65,9 +65,11 @@ def test_three_tasks_one_after_another_go_through_two_agents_to_merged_commits(d
     codex.script["second"] = [by_codex.write("second.txt", "two\n")]
     codex.script["third"] = [by_codex.edit("first.txt", "one", "one and three")]
 
-    first = deck.json("task", "create", "[[step:first]]", "--role", "writer", "--check", "test -s first.txt")["id"]
-    second = deck.json("task", "create", "[[step:second]]", "--role", "editor")["id"]
-    third = deck.json("task", "create", "[[step:third]]", "--role", "editor", "--after", first)["id"]
+    first = deck.json(
+        "task", "create", "The first task\n[[step:first]]", "--role", "writer", "--check", "test -s first.txt"
+    )["id"]
+    second = deck.json("task", "create", "The second task\n[[step:second]]", "--role", "editor")["id"]
+    third = deck.json("task", "create", "The third task\n[[step:third]]", "--role", "editor", "--after", first)["id"]
     deck.json("team", "create", "web", "--member", "writer=claude", "--member", "editor=codex", "--approve", "edits")
     deck.json("team", "start", "web")
 
