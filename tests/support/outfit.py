@@ -2,7 +2,11 @@
 
 from pathlib import Path
 
+import pytest
+
 from foredeck.backend.agents.store import Agents
+from foredeck.backend.boundaries.settling import Terms, settle
+from foredeck.backend.errors import ForedeckError
 from foredeck.backend.library.skills import File, Skill
 from foredeck.backend.library.store import Library
 from foredeck.backend.model.agents import Agent, Identity, Instructions, Reference, RuntimeChoice
@@ -60,9 +64,23 @@ class Housed:
 
 
 def edit(path, old, new):
-    assert old in (text := path.read_bytes().decode()), text
+    text = path.read_bytes().decode()
+    assert old in text, text
     path.write_bytes(text.replace(old, new).encode())
 
 
 def contents(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def start(deck, runtime="claude", policy=None, name="reviewer", **terms):
+    """Bring a boundary up to date, as a start does. It gives what was done about drift."""
+    agent = Agents(deck.folders).get(name)
+    return settle(agent, RUNTIMES[runtime], deck.folders, Terms(policy, **terms), {})[1]
+
+
+def refusal(*args, **options):
+    """The error of a `start` that must fail."""
+    with pytest.raises(ForedeckError) as raised:
+        start(*args, **options)
+    return raised.value
