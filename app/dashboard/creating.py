@@ -1,7 +1,10 @@
 """The ways in which a session comes to be on show: new, forked, imported, or there when the dashboard opens."""
 
+from contextlib import suppress
+
 from ...backend.commands.front_ends import PrepareDemo
 from ...backend.commands.history import HandOff
+from ...backend.commands.preferences import ShowDefaults
 from ...backend.commands.runtimes import ListRuntimes, RuntimeCheck
 from ...backend.commands.sessions import CreateSession, ListRemoteSessions
 from ...backend.commands.turns import PromptSession
@@ -55,7 +58,7 @@ async def create(desk: Desk, request: CreateSession) -> Session:
 async def welcome(desk: Desk) -> str:
     """For a pane with no session."""
     key, runtimes = desk.keymap.name("new_session"), await _runtimes(desk)
-    if _has_agent(desk, runtimes):
+    if _has_agent(desk, runtimes, await _usual_agent(desk)):
         return (
             f"Type a message to start a session in this folder.\n\n{key} chooses its agent, model and approval first."
         )
@@ -66,8 +69,9 @@ async def welcome(desk: Desk) -> str:
 
 async def new_session(desk: Desk) -> None:
     runtimes, settings, session = await _runtimes(desk), desk.settings.current(), desk.session
-    agent = settings.default_agent or (session.agent if session else next((r.id for r in runtimes if r.available), ""))
-    if not _has_agent(desk, runtimes):
+    usual = await _usual_agent(desk)
+    agent = usual or (session.agent if session else next((r.id for r in runtimes if r.available), ""))
+    if not _has_agent(desk, runtimes, usual):
         if not (agent := await desk.dialogs.choose("Choose a first agent", _first_choices(runtimes))):
             return None
         if agent == _DEMO:
@@ -104,7 +108,7 @@ async def import_session(desk: Desk) -> None:
     agent, folder = (desk.session.agent, desk.session.workspace) if desk.session else (None, workspace(desk))
     agents = [Choice(id=r.id, name=r.id, description=r.title) for r in await _runtimes(desk) if r.available]
     if desk.session and all(choice.id != agent for choice in agents):
-        agents.insert(0, Choice(id=desk.session.agent, name=desk.session.runtime))
+        agents.insert(0, Choice(id=desk.session.agent, name=desk.session.agent_label))
     if len(agents) > 1 and not (agent := await desk.dialogs.choose("Import from", agents, agent)):
         return
     agent = agent or next((choice.id for choice in agents), None)
@@ -122,9 +126,17 @@ async def _runtimes(desk: Desk) -> list[RuntimeCheck]:
     return [runtime for runtime in (await desk.backend.call(ListRuntimes())).items if runtime.source != "bundled"]
 
 
-def _has_agent(desk: Desk, runtimes: list[RuntimeCheck]) -> bool:
+async def _usual_agent(desk: Desk) -> str | None:
+    """A default that is broken is reported when a session starts."""
+    with suppress(ForedeckError):
+        folder = desk.session.home if desk.session else workspace(desk)
+        return (await desk.backend.call(ShowDefaults(workspace=folder))).resolution.agent.value
+    return None
+
+
+def _has_agent(desk: Desk, runtimes: list[RuntimeCheck], usual: str | None) -> bool:
     has_own = desk.session is not None and desk.session.agent != _DEMO
-    return has_own or bool(desk.settings.current().default_agent) or any(runtime.available for runtime in runtimes)
+    return has_own or bool(usual) or any(runtime.available for runtime in runtimes)
 
 
 def _first_choices(runtimes: list[RuntimeCheck]) -> list[Choice]:

@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +16,7 @@ from ..folders import Folders, make_private
 from ..library.skills import read_skill
 from ..model.base import Model, now
 from ..runtimes.catalogue import Runtime
-from ..runtimes.dialects import read_entries
+from ..runtimes.dialects import read_entries, to_server
 from ..workspace.diffs import read_file
 from . import keys
 from .loadout import Loadout, plain
@@ -71,7 +72,8 @@ class Boundary:
         before, servers = written.get("mcp", {}), self.routes.written
         entries = read_entries(places.servers, self.home.servers_key) if before or servers else {}
         for name in servers | before:
-            parts.append(Part("mcp", name, places.servers, before.get(name), entries.get(name), servers.get(name)))
+            on_disk = self._respelt(entries.get(name), before.get(name), servers.get(name))
+            parts.append(Part("mcp", name, places.servers, before.get(name), on_disk, servers.get(name)))
         return parts
 
     @property
@@ -115,6 +117,13 @@ class Boundary:
     def _new_backup(self) -> str:
         backups = make_private(os.path.join(os.path.dirname(self.folder), "backups"))
         return tempfile.mkdtemp(prefix=f"{now():%Y%m%d-%H%M%S}-{self.runtime.name}-", dir=backups)
+
+    def _respelt(self, entry: Any, *ours: Any) -> Any:
+        """One of our own entries, if this one means the same: a runtime may add an empty `env`, or the like."""
+        with suppress(ForedeckError):
+            meant = to_server("", entry, self.home.dialect)
+            return next((own for own in ours if own and to_server("", own, self.home.dialect) == meant), entry)
+        return entry
 
     def _checksum(self, name: str, folder: str, written: str | None) -> str | None:
         if not os.path.lexists(folder):
@@ -163,7 +172,10 @@ class Boundary:
         held = set(os.listdir(make_private(self.original(""))))
         for skill in self.loadout.skills.values():
             if skill.checksum not in held:
-                shutil.copytree(skill.folder, self.original(skill.checksum), dirs_exist_ok=True)
+                with tempfile.TemporaryDirectory(dir=self._own) as aside:
+                    read_skill(skill.folder).write_to(copy := os.path.join(aside, "copy"))
+                    os.rename(copy, self.original(skill.checksum))
+                held.add(skill.checksum)
         for checksum in held - set(skills.values()):
             shutil.rmtree(self.original(checksum))
 

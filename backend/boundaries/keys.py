@@ -38,7 +38,7 @@ def set_keys(path: str, values: Mapping[Key, Any]) -> None:
         text = (_in_toml if path.endswith(".toml") else _in_json)(before.removeprefix(bom), values, newline)
         if any(_at(parse(path, text), key) != value for key, value in values.items()):
             raise ValueError
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, AttributeError):  # Something other than a table is in the way.
         message = f"{path}: {', '.join(map('.'.join, values))} cannot be set in it as it is written."
         raise ForedeckError(Code.CONFIG_INVALID, message, path=path) from None
     write_atomically(path, (bom + text).encode())

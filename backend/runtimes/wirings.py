@@ -59,6 +59,7 @@ CODEX = {
             },
         },
         unset=("DEFAULT_AUTH_REQUEST",),
+        settings={("features", "shell_snapshot"): False},  # It would write the environment, key included, to a file.
         interface_args=(
             "--config=model=$model",
             "--config=model_provider=foredeck",

@@ -6,7 +6,6 @@ import pytest
 
 from foredeck.backend.agents.preferences import Preferences
 from foredeck.backend.agents.store import Agents
-from support.deck import wait_until
 from support.outfit import Housed, edit, reviewer, stand_in, start
 from support.tty import Tty
 
@@ -34,9 +33,9 @@ def through_dashboard(deck):
     dashboard = Tty(deck, "--agent", "reviewer", cols=80, rows=24)
     dashboard.wait_for("Which runtime for reviewer")
     dashboard.type("claude\r")
-    dashboard.wait_for(r"(?s)-Be brief\..*\+Be kind\..*Merge")
-    dashboard.rest(KeyGuard.seconds)
-    dashboard.type("\r")
+    dashboard.wait_for(r"(?s)-Be brief\..*\+Be kind\..*Carry it into the agent")
+    row = next(row for row, line in enumerate(dashboard.text().split("\n"), 1) if "Carry it into the agent" in line)
+    dashboard.type(f"\x1b[<0;5;{row}M\x1b[<0;5;{row}m")
     dashboard.wait_for("reviewer works in")
 
 

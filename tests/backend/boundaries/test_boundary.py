@@ -47,6 +47,7 @@ def test_a_first_start_writes_the_set_up_and_a_second_touches_nothing(deck, runt
 
 def test_bookkeeping_an_editors_habits_and_an_edit_of_the_agent_are_no_drift(deck, home):
     home.servers.write_text(json.dumps({"numStartups": 3, **json.loads(home.servers.read_text())}, sort_keys=True))
+    edit(home.servers, '"type": "stdio"', '"headers": {}')
     home.instructions.write_bytes(("\ufeff" + SYSTEM.replace("\n", "\r\n")).encode())
     (home.skills / "style/SKILL.md").touch()
     (home.skills / "style/__pycache__").mkdir()

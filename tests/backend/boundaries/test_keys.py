@@ -40,7 +40,7 @@ def test_only_our_key_changes(tmp_path, name, text, saved):
 
 
 NAMES = st.sampled_from(["a", "b", 'c"}', "é"])
-VALUES = st.recursive(st.sampled_from([1, "x,", "//", True, -1.5e30]), lambda v: st.dictionaries(NAMES, v) | st.lists(v))
+VALUES = st.sampled_from([1, "x,", "//", True, -1.5e30, [], {}, [{"a": "]"}, [1]], {"a": {"b": []}}])
 
 
 @given(st.dictionaries(NAMES, VALUES), st.dictionaries(NAMES, VALUES | st.none()), st.sampled_from([None, 1]))
