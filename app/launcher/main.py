@@ -79,13 +79,22 @@ def _dispatch(argv: list[str], seen: Glance) -> int:
 
 def _host(seen: Glance) -> str:
     """What we start inherits it. An empty --host is this machine, whatever the variable says."""
-    if host := seen.flags.get("host", os.environ.get(HOST, "")):
+    if host := seen.flags["host"] if "host" in seen.flags else _usual_host():
         os.environ[HOST] = host
     elif seen.rest[-1:] == ["--host"]:  # As after `--host $UNSET`: the command must not run here instead.
         raise ForedeckError(Code.VALIDATION, "--host needs a value.", field="host")
     else:
         os.environ.pop(HOST, None)
     return host
+
+
+def _usual_host() -> str:
+    """An agent's shell may read the variable from a person's profile, and its calls are for the daemon that runs it."""
+    if not (host := os.environ.get(HOST)):
+        return ""
+    from ...backend.caller import AGENT_MARK
+
+    return "" if AGENT_MARK in os.environ else host
 
 
 def _dispatch_abroad(host: str, argv: list[str], seen: Glance) -> int:

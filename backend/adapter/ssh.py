@@ -113,7 +113,7 @@ class SshBackend(Backend):
         """The front end will run this on its terminal. So it is Foredeck, which runs the agent's program over there."""
         if not login.terminal:
             return login
-        given = {"session": request.session, "agent": request.agent, "workspace": request.workspace}
+        given = request.model_dump(include={"session", "agent", "runtime", "workspace"})
         flags = [f"--{name}={value}" for name, value in given.items() if value] + ["--yes"] * request.yes
         argv = self.address.command_line("session", "authenticate", *flags, "--", request.method or "")
         return login.model_copy(update={"terminal": TerminalLogin(argv=argv, env={})})

@@ -1,7 +1,7 @@
 """Another machine for a test: a second deck, reached through a stand-in for ssh or through a real sshd on loopback."""
 
-import getpass
 import os
+import pwd
 import queue
 import shlex
 import shutil
@@ -103,7 +103,7 @@ class SshBox(Box):
 
     def configure(self, *lines):
         usual = (
-            f"HostName 127.0.0.1\nPort {self.cable.port}\nUser {getpass.getuser()}\nHostKeyAlias {HOST}\n"
+            f"HostName 127.0.0.1\nPort {self.cable.port}\nUser {pwd.getpwuid(os.getuid()).pw_name}\nHostKeyAlias {HOST}\n"
             f"IdentityFile {self.root}/key\nIdentitiesOnly yes\nIdentityAgent none\nUpdateHostKeys no\n"
             f"UserKnownHostsFile {self.root}/known_hosts\nGlobalKnownHostsFile /dev/null\n"
         )

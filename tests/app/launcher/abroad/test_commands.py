@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import shlex
 
 import pytest
@@ -12,7 +13,7 @@ from foredeck.app.launcher.argv import without_flag
 from foredeck.backend.errors import Code, ForedeckError
 from foredeck.backend.remote.link import Address, Link
 from foredeck.backend.remote.wire import HELLO, RELEASE, Frame
-from support.deck import FOREDECK, puppet
+from support.deck import FOREDECK, puppet, wait_until
 from support.remote import Box, script
 
 GREETING = Frame(HELLO, json.dumps({"release": RELEASE, "cwd": "/", "home": "/", "workspace": "/"}).encode())
@@ -96,6 +97,19 @@ def test_an_agent_cannot_come_back_through_the_link_even_with_no_variables(box):
     line = f"own env -i {env} {FOREDECK} --host box proposal rules add allow --kind execute"
     assert "FORBIDDEN" in box.far.json("session", "prompt", line)["text"]
     assert box.far.json("proposal", "rules", "list") == []
+
+
+def test_an_agent_that_inherits_the_variable_still_reaches_its_own_daemon(box):
+    said = box.far.json("session", "prompt", "own FOREDECK_HOST=elsewhere foredeck session list")["text"]
+    assert said.startswith("exit=0")
+
+
+def test_the_boards_trail_is_followed_from_its_own_end(box):
+    box.far.json("task", "create", "before")
+    follower = box.spawn("events", "follow", "--board", "--json")
+    wait_until(lambda: box.far.json("task", "create", "after") and select.select([follower.stdout], [], [], 0.2)[0])
+    assert "before" not in (line := follower.stdout.readline()) and json.loads(line)["seq"] > 1
+    follower.kill()
 
 
 def test_a_persons_terminal_may_use_the_link(box):
