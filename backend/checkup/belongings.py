@@ -57,7 +57,7 @@ BELONGINGS = {
         "state/daemon/start.lock",
         "state/daemon/auth.token",
         "state/bin/foredeck",
-        f"state/boards/{_HEX * 6}",
+        f"state/task-tools/{_HEX * 6}*",
         f"state/provider-health/{_RECORD}",
         f"state/mcp-tests/{_RECORD}",
         f"cache/registry/{_RECORD}",

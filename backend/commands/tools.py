@@ -10,7 +10,7 @@ GROUPS = {"mcp": "Offer Foredeck's commands to an agent as MCP tools."}
 SERVER_NAME = "foredeck"
 BOARD_GROUPS = ("task", "team")
 BOARD_FILE = "FOREDECK_BOARD_FILE"
-"""Names a file that holds the board's address. An address can have a password, and agents put a server's
+"""Names a JSON file of the variables that lead to the board. They can hold a password, and agents put a server's
 environment on their own command line."""
 READY_FILE = "FOREDECK_READY_FILE"
 """Names a file that the server removes once it has been asked for its tools."""

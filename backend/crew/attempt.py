@@ -10,6 +10,7 @@ from ..commands.turns import Run, WaitSession
 from ..errors import Code, ForedeckError
 from ..model.crew import Assignment
 from ..model.sessions import TurnResult
+from ..redaction import scrub
 from ..sessions.in_worktree import run_for
 from ..sessions.live import LiveSession
 from ..tasks import finish_in_thread
@@ -98,4 +99,4 @@ class Attempt:
             journal.notice("info", "The check passed.")
             return None
         ending = "ran too long" if status is None else f"ended with {status}"
-        return f"The check {ending}.", briefs.failed_check(command, status, output.replace("\0", ""))
+        return f"The check {ending}.", briefs.failed_check(command, status, scrub(output))

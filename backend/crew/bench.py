@@ -18,7 +18,7 @@ class Bench:
     def __init__(self, branch: TaskBranch, prerequisites: Sequence[Prerequisite], message: str) -> None:
         self.branch = branch
         self._prerequisites = prerequisites
-        self._message = message.replace("\0", "")
+        self._message = message
         self._foundation: list[str] = []
         """The commits that the work builds on. The base is the first."""
         self._is_behind = True

@@ -106,12 +106,9 @@ class TaskBranch:
             return
         names = (self.base, self.name, *map(checked_branch, others))
         wanted = [f"+refs/heads/{name}*:refs/remotes/{self.remote}/{name}*" for name in names]
-        quietly = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
+        alone = ("--no-tags", "--no-prune-tags", "--refmap=", "--no-write-fetch-head", "--no-recurse-submodules")
         with worktrees.turn_at(self.worktree):
-            self.origin(
-                "fetch", *quietly, "--prune", "--no-prune-tags", "--refmap=", self.remote, *wanted,
-                timeout=_NETWORK_SECONDS,
-            )  # fmt: skip
+            self.origin("fetch", "--quiet", "--prune", *alone, self.remote, *wanted, timeout=_NETWORK_SECONDS)
 
     def push(self, commit: str, branch: str, *options: str) -> None:
         """That branch alone, and never by force. With no commit it is deleted."""

@@ -27,7 +27,7 @@ def brief(
         team and _company(worker, team),
         *(f"A message from {message.sender}:\n{_cut(message.text)}" for message in messages[-_MOST_QUOTED:]),
         task.last_error and f"An earlier try ended like this, and what it did is still here:\n{_cut(task.last_error)}",
-        comments and "Your work has been reviewed. Address each comment. Line numbers may have moved since.",
+        "Your work has been reviewed. Address each comment. Line numbers may have moved since." * bool(comments),
         *comments,
     ]
     return "\n\n".join(part for part in parts if part)

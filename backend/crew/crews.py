@@ -1,10 +1,13 @@
 """The teams that run in the daemon, and the tries at tasks that are under way there."""
 
 import asyncio
+import os
+import shutil
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import Code, ForedeckError
+from ..folders import Folders
 from ..residents import Lodging, Resident
 
 if TYPE_CHECKING:
@@ -25,6 +28,10 @@ class Crews(Resident):
     def busy(self) -> list[str]:
         teams = [f"team {name}" for name, shift in self.shifts.items() if shift.is_running]
         return teams + [f"task {task}" for task, _ in self._tries.values()]
+
+    async def run(self) -> None:
+        """What a killed daemon left there may hold a database's password."""
+        shutil.rmtree(tool_files(self.lodging.folders), ignore_errors=True)
 
     async def close(self) -> None:
         self._is_closing = True
@@ -47,6 +54,11 @@ class Crews(Resident):
         if running.cancelled():
             raise _stopping() if self._is_closing else ForedeckError(Code.SESSION_BUSY, "Another worker has the task.")
         return running.result()
+
+
+def tool_files(folders: Folders) -> str:
+    """Where the tools of a task's session find their board."""
+    return os.path.join(folders.state, "task-tools")
 
 
 async def end(task: asyncio.Task[Any]) -> None:

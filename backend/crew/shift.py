@@ -3,12 +3,13 @@
 import asyncio
 import logging
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from functools import partial
 
 from ..adapter.base import Backend
 from ..board.board import Board
 from ..board.upkeep import Upkeep
 from ..board.worker import WorkerLoop
-from ..errors import ForedeckError
+from ..errors import Code, ForedeckError
 from ..model.base import now
 from ..model.board import Worker
 from ..model.crew import Member, Team
@@ -42,7 +43,9 @@ class Shift:
         self._running = asyncio.create_task(self._run(backend, opening, workspace, model, ready))
         self._running.add_done_callback(lambda _: self._changed.notify())
         await asyncio.wait((self._running, ready), return_when=asyncio.FIRST_COMPLETED)
-        if not ready.done() and not self._running.cancelled():
+        if self._running.cancelled():
+            raise ForedeckError(Code.CANCELLED, f"{self._team.id} was stopped while it started.")
+        if not ready.done():
             self._running.result()
 
     async def stop(self) -> None:
@@ -59,10 +62,11 @@ class Shift:
         return self._team.model_copy(update={"members": members, "running": self.is_running})
 
     def _status_of(self, member: Member) -> Member:
-        run, problem = (executor := self._executors.get(member.id)) and executor.run, self._problems.get(member.id)
-        now_ = {"running": self.is_running and not problem, "problem": problem}
+        executor, problem = self._executors.get(member.id), self._problems.get(member.id)
+        run = executor and executor.run
+        health = {"running": self.is_running and not problem, "problem": problem}
         doing = {"task": run.task.id, "session_id": run.task.work and run.task.work.session} if run else {}
-        return member.model_copy(update=now_ | doing)
+        return member.model_copy(update=health | doing)
 
     async def _run(
         self, backend: Backend, opening: Opening, workspace: str, model: str | None, ready: asyncio.Future[None]
@@ -70,23 +74,20 @@ class Shift:
         team, slots = self._team, asyncio.Semaphore(self._team.wip or len(self._team.members))
         async with AsyncExitStack() as closing:
             board = await closing.enter_async_context(opening)
-            loops: list[WorkerLoop] = []
+            hire, loops = partial(agent_executor, backend, board), list[WorkerLoop]()
             for member in team.members:
-                executor = self._executors[member.id] = await agent_executor(
-                    backend, board, member.agent, workspace=workspace, approve=team.approve, model=model,
-                    remote=team.remote,
-                )  # fmt: skip
+                executor = self._executors[member.id] = await hire(
+                    member.agent, workspace=workspace, approve=team.approve, model=model, remote=team.remote
+                )
                 executor.team = team if team.saved else None
                 roles = list(dict.fromkeys([*member.roles, *[team.goal_role] * member.is_lead]))
                 worker = Worker(id=member.id, capabilities=roles, agent=member.agent, team=team.id)
                 loops.append(WorkerLoop(board, worker, executor, slots=slots))
-            registered: list[WorkerLoop] = []
             try:
                 for loop in loops:
                     await loop.register()
-                    registered.append(loop)
             except BaseException:
-                await asyncio.gather(*(loop.sign_off() for loop in registered))
+                await asyncio.gather(*(loop.sign_off() for loop in loops if loop.worker.pid))
                 raise
             self._board = board
             self._team = team.model_copy(

@@ -1,6 +1,7 @@
 """The board's tools in a task's session, and which of them its agent may use unasked."""
 
 import asyncio
+import json
 import os
 import time
 from collections.abc import AsyncGenerator
@@ -8,6 +9,8 @@ from contextlib import asynccontextmanager
 from itertools import product
 from pathlib import Path
 
+from ..board.location import VARIABLE
+from ..caller import Caller
 from ..commands.teams import WORKER_VARIABLE
 from ..commands.tools import BOARD_FILE, READY_FILE, SERVER_NAME
 from ..files import write_atomically
@@ -16,22 +19,24 @@ from ..model.proposals import Rule
 from ..model.sessions import SessionServer
 from ..runtimes.catalogue import RUNTIMES
 from ..sessions.live import LiveSession
+from .crews import tool_files
 
 _START_SECONDS, _LOOK_SECONDS = 30, 0.2
 _RULE = "board-tools"
-_HARMLESS = ("task_list", "task_show", "team_list", "team_show", "team_messages", "team_send")
+_HARMLESS = ("task_list", "task_show", "task_diff", "team_list", "team_show", "team_messages", "team_send")
 _FOR_A_GOAL = ("task_create",)
 """A new task sets other workers going, which may be allowed more. So only a lead that was given a goal need not ask."""
 
 
 @asynccontextmanager
-async def equipped(session: LiveSession, assignment: Assignment, address: str) -> AsyncGenerator[None]:
+async def equipped(session: LiveSession, assignment: Assignment, address: str, caller: Caller) -> AsyncGenerator[None]:
     """For an agent that starts within this."""
     around, record = session.journal.around, session.record
     file, mark = _board_file(session), _mark(session)
     env = {BOARD_FILE: file, READY_FILE: str(mark), WORKER_VARIABLE: assignment.worker}
+    board = {name: value for name, value in caller.env.items() if name.startswith("PG") and "://" in address}
     try:
-        await asyncio.to_thread(write_atomically, file, os.fsencode(address))
+        await asyncio.to_thread(write_atomically, file, json.dumps({**board, VARIABLE: address}).encode())
         mark.touch(0o600)
         session.journal.update(
             servers=[SessionServer(name=SERVER_NAME, command="foredeck", args=["mcp", "serve"], env=env)]
@@ -56,7 +61,7 @@ async def until_tools_are_there(session: LiveSession) -> None:
 
 
 def _board_file(session: LiveSession) -> str:
-    return os.path.join(session.journal.around.folders.state, "boards", session.record.id)
+    return os.path.join(tool_files(session.journal.around.folders), session.record.id)
 
 
 def _mark(session: LiveSession) -> Path:

@@ -32,7 +32,8 @@ async def diff(request: DiffTask, here: Here) -> TaskDiff:
     def read() -> TaskDiff:
         review = _review(task, here.caller, here.folders)
         if task.column != "review" and not work.merged and not review.exists():
-            return found.model_copy(update={"branch": None})  # A try that did nothing leaves no branch.
+            # It is being worked on elsewhere, or else its tries did nothing and so left no branch.
+            return found if task.column == "doing" else found.model_copy(update={"branch": None})
         start = work.start or work.merged
         before, after = (
             review.merged(start, work.commit) if work.merged and start and work.commit else review.unmerged()
@@ -105,7 +106,7 @@ async def merge(request: MergeTask, call: Call) -> TaskMerged:
 
 async def _merge(board: Board, task: Task, review: Review, seen: str | None) -> tuple[str, list[str]]:
     """If it is cut short after git's part, doing it again finds nothing to merge and tells the board."""
-    branch, work, title = review.branch, task.work or Work(), headline(task.description, 60).replace("\0", "")
+    branch, work, title = review.branch, task.work or Work(), headline(task.description, 60)
     if seen and seen != (await finish_in_thread(review.unmerged))[1]:
         message, suggestion = "The work has changed since you saw it.", f"foredeck task diff {task.id}"
         raise ForedeckError(Code.TASK_WRONG_STATE, message, field="seen", suggested_command=suggestion)

@@ -61,7 +61,7 @@ async def work(request: WorkOnTask, call: Call) -> Finished:
         if is_new or not session.record.has_context:
             set_up_first(session, settings.worktree_setup)
         await tell(events.SessionUpdated(session=session.record, session_id=session.record.id))
-        async with equipped(session, assignment, request.address):
+        async with equipped(session, assignment, request.address, call.caller):
             return await Attempt(
                 call.backend, session, bench, assignment, lambda text: tell(events.Progress(text=text))
             ).run()

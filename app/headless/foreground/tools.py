@@ -98,9 +98,8 @@ def _plain(field: dict[str, Any]) -> dict[str, Any]:
 
 
 async def _serve(request: ServeTools, opening: Opening) -> None:
-    caller = Caller(os.getcwd(), {AGENT_MARK: "mcp", **os.environ}, descends_from_agent=True)
-    if not request.vault and (file := caller.env.get(BOARD_FILE)):
-        request = request.model_copy(update={"vault": Path(file).read_text()})
+    board = json.loads(Path(file).read_bytes()) if (file := os.environ.get(BOARD_FILE)) else dict[str, str]()
+    caller = Caller(os.getcwd(), {AGENT_MARK: "mcp", **os.environ, **board}, descends_from_agent=True)
     async with connect(
         opening.via, ensure_daemon=opening.ensure_daemon, folders=opening.folders, caller=caller
     ) as backend:

@@ -5,6 +5,7 @@ import json
 import os
 from pathlib import Path
 
+from foredeck.backend.commands.agents import CreateAgent
 from foredeck.backend.commands.proposals import ApproveProposal, RejectProposal
 from foredeck.backend.commands.task_review import DiffTask, MergeTask
 from foredeck.backend.commands.task_work import TakePost, WorkOnTask
@@ -103,6 +104,16 @@ async def test_another_agent_goes_on_from_what_a_stopped_one_had_done(deck, desk
     work = (await desk.reaches(id, "review")).work
     assert work.session != task.work.session
     assert deck.git("show", f"{work.branch}:tries.txt") == "once\nonce\n"
+
+
+async def test_a_named_agent_does_a_task_in_a_subfolder_that_has_been_set_up(deck, desk):
+    (deck.workspace / "web").mkdir()
+    deck.settings(worktree_setup="touch set-up", checkpoint_days=0)
+    await desk.call(CreateAgent, name="writer", runtime=[puppet()], system="Be brief.")
+    assert (await desk.hire(agent="writer", workspace="web")).id == "writer"
+    task = await desk.finish("edit page.txt hello", check="test -e page.txt -a -e ../set-up")
+    assert deck.git("show", f"{task.work.branch}:web/page.txt") == "hello\n"
+    assert (await desk.session(task.id)).agent == "writer"
 
 
 async def test_a_new_claim_takes_the_worktree_from_a_worker_that_hangs(desk):

@@ -1,11 +1,16 @@
 """A worker and a reviewer with a clone and a Foredeck each, which share only a board and a git remote."""
 
+import json
+
 import pytest
 
+from foredeck.backend.board.location import init_board
 from foredeck.backend.commands.task_review import DiffTask, MergeTask, ReviseTask
+from foredeck.backend.commands.teams import CreateTeam, StartTeam
 from support.crew import desk_of, steps
-from support.deck import Deck
+from support.deck import Deck, puppet
 from support.driver import failure
+from support.postgres import PASSWORD, Cluster
 
 
 @pytest.fixture
@@ -22,16 +27,18 @@ def other(deck, tmp_path_factory):
     other.close()
 
 
-@pytest.fixture(params=["folder"])
-def address(deck):
-    return str(deck.root / "board")
+@pytest.fixture(params=["vault", pytest.param("postgres", marks=pytest.mark.servers)])
+def address(request, deck):
+    if request.param == "vault":
+        yield str(deck.root / "board")
+    else:
+        with Cluster() as cluster:
+            yield cluster.new_database()
 
 
 async def test_work_is_reviewed_and_merged_from_another_clone_and_the_base_is_pushed_only_when_asked(
     deck, other, address
 ):
-    from foredeck.backend.board.location import init_board
-
     deck.env["VAULT_PATH"] = other.env["VAULT_PATH"] = address
     await init_board(None, deck.caller, deck.folders)
 
@@ -75,3 +82,21 @@ async def test_work_is_reviewed_and_merged_from_another_clone_and_the_base_is_pu
         assert (on_remote()["refs/heads/main"], merged.left) == (merged.commit, [])
         assert f"refs/heads/{merged.branch}" not in on_remote()
         assert not (other.workspace / "private.txt").exists()
+    stored = [path for root in (deck.root, other.root) for path in (root / "deck").rglob("*") if path.is_file()]
+    assert [path for path in stored if PASSWORD.encode() in path.read_bytes()] == []
+    assert PASSWORD not in json.dumps(deck.received())
+
+
+@pytest.mark.soak
+async def test_eight_members_hand_branches_over_at_once_while_each_is_merged(deck, other, backend):
+    async with desk_of(backend) as desk:
+        ids = [await desk.add(f"edit file-{number}.txt {number}") for number in range(24)]
+        await desk.call(CreateTeam, name="all", member=[f"coder={puppet()}"] * 8, approve="edits", remote="origin")
+        await desk.call(StartTeam, name="all")
+        for id in ids:
+            task = await desk.reaches(id, "review")
+            assert task.retry_count == 0
+            assert (await desk.call(MergeTask, id=id, push=True)).left == []
+    other.git("pull", "-q")
+    assert len(list(other.workspace.glob("file-*.txt"))) == 24
+    assert len(deck.git("worktree", "list").splitlines()) == len(deck.git("ls-remote", "--heads").splitlines()) == 1

@@ -69,6 +69,16 @@ async def test_a_dirty_checkout_or_a_conflict_loses_nothing_and_the_agent_resolv
     assert notes.read_text() == "both\n"
 
 
+async def test_a_worktree_with_work_that_was_not_merged_is_kept(deck, desk):
+    await desk.hire()
+    task = await desk.finish("edit notes.txt beta")
+    (hook := deck.workspace / ".git/hooks/post-merge").write_text(f"#!/bin/sh\ntouch {task.work.folder}/late.txt\n")
+    hook.chmod(0o755)
+    [note] = (await desk.call(MergeTask, id=task.id)).left
+    assert "uncommitted: late.txt" in note
+    assert Path(task.work.folder, "late.txt").exists()
+
+
 @pytest.mark.parametrize(
     ("branch", "base", "remote"),
     [

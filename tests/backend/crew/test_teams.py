@@ -1,7 +1,10 @@
 """Teams: saving one, running it in the daemon, and its members' messages and tools."""
 
+import json
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+
+import pytest
 
 from foredeck.backend.commands.daemon import StopDaemon
 from foredeck.backend.commands.proposals import ApproveProposal, ListProposals
@@ -92,12 +95,13 @@ async def test_only_the_lead_of_a_goal_creates_tasks_unasked_and_no_command_pass
     assert (await desk.proposal()).command == "rm -r x"
     [server] = deck.received("session/new")[-1]["mcpServers"]
     file = Path(next(pair["value"] for pair in server["env"] if pair["name"] == "FOREDECK_BOARD_FILE"))
-    assert file.read_text() == desk.board.store.address
+    assert json.loads(file.read_text()) == {"VAULT_PATH": desk.board.store.address}
     await desk.call(StopTeam, name="web")
     assert ((await desk.board.get(id)).status, file.exists()) == ("pending", False)
     assert not (await desk.call(ListProposals)).items
 
 
+@pytest.mark.soak
 async def test_a_killed_workers_task_goes_on_in_a_team_which_gives_it_back_when_the_daemon_stops(deck):
     deck.start_repository()
     async with deck.connect() as backend, desk_of(backend) as desk:
