@@ -27,16 +27,22 @@ def check_allowances(program: Program, env: Mapping[str, str]) -> Iterator[Check
     for path in _files(Path(home.places(env).instructions).parent, program.bypasses) if home else ():
         name = shown(str(path))
         try:
-            allowed = _allowed((read_file(str(path)) or b"").decode("utf-8-sig"), path, program.bypasses)
+            allowed, overruled = _allowed((read_file(str(path)) or b"").decode("utf-8-sig"), path, program.bypasses)
         except (ValueError, OSError, RecursionError):
             message = f"{name} cannot be read, so what it allows is unknown."
             yield Check(id=id, status="warning", message=message, fix="Correct the file.")
             continue
         if allowed:
-            more = [f"and {len(allowed) - _MOST_SHOWN} more"] * (len(allowed) > _MOST_SHOWN)
-            message = f"{name} skips asking: {'; '.join(allowed[:_MOST_SHOWN] + more)}."
-            fix = "Take out what you do not want. `foredeck proposal rules add` allows the same, with a record of it."
-            yield Check(id=id, status="warning", message=scrub(message), fix=fix)
+            fix = "Take that out, and allow what you want with `proposal rules add`."
+            yield Check(id=id, status="warning", message=f"{name} skips asking: {_some(allowed)}.", fix=fix)
+        if overruled:
+            message = f"{name} has {_some(overruled)}. Foredeck's sessions ask all the same; elsewhere it does not."
+            yield Check(id=id, status="warning", message=message, fix="Take that out, unless you mean it.")
+
+
+def _some(settings: list[str]) -> str:
+    more = [f"and {len(settings) - _MOST_SHOWN} more"] * (len(settings) > _MOST_SHOWN)
+    return scrub("; ".join(settings[:_MOST_SHOWN] + more))
 
 
 def _files(folder: Path, bypasses: Bypasses) -> list[Path]:
@@ -44,16 +50,19 @@ def _files(folder: Path, bypasses: Bypasses) -> list[Path]:
     return [path for pattern in patterns for path in sorted(folder.glob(pattern)) if path.is_file()]
 
 
-def _allowed(text: str, path: Path, bypasses: Bypasses) -> list[str]:
+def _allowed(text: str, path: Path, bypasses: Bypasses) -> tuple[list[str], list[str]]:
+    """What skips asking in a session, and what would anywhere else."""
     if rule := next((rule for pattern, rule in bypasses.rules.items() if path.match(pattern)), None):
         count = len(re.findall(rf"^[^#\n]*{rule}", text, re.MULTILINE))
-        return [f"{count} allowing rule{'s' * (count > 1)}"] if count else []
+        return [f"{count} allowing rule{'s' * (count > 1)}"] if count else [], []
     settings = tomllib.loads(text) if path.suffix == ".toml" else load_json(text.strip() or "{}")
-    return [
-        _said(key, value)
-        for key, value in flattened(settings, "")
-        if any(re.fullmatch(keys, key) and re.fullmatch(values, value) for keys, values in bypasses.keys.items())
-    ]
+    allowed, overruled = list[str](), list[str]()
+    for key, value in flattened(settings, ""):
+        for patterns, found in ((bypasses.overruled, overruled), (bypasses.keys, allowed)):
+            if any(re.fullmatch(keys, key) and re.fullmatch(values, value) for keys, values in patterns.items()):
+                found.append(_said(key, value))
+                break
+    return allowed, overruled
 
 
 def _said(key: str, value: str) -> str:

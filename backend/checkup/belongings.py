@@ -25,6 +25,7 @@ BELONGINGS = {
         "state/repl-history.jsonl",
         "state/repl-history.jsonl.lock",
         "state/composer.json",
+        "state/composer.json.lock",
     ),
     "agents": ("config/agents/*.yaml", "data/agents/identities.json", "data/packages/installed.json"),
     "agents' boundaries and their logins": (

@@ -121,7 +121,7 @@ async def test_the_users_own_settings_that_skip_asking_are_reported(deck, backen
 
     save(loose)
     ((id, check),) = (await findings(backend)).items()
-    assert id == f"{runtime} asks" and f"{file} skips asking" in check.message and "hunter2" not in check.message
+    assert id == f"{runtime} asks" and file in check.message and "hunter2" not in check.message
     save(strict)
     assert await findings(backend) == {}
 
