@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
-from ..config.edited_file import FORMAT_VERSION, lock_beside
+from ..config.edited_file import FORMAT_VERSION, Stamp, lock_beside, stamp_of
 from ..config.stored_json import StoredJson
 from ..config.yaml_file import CachedYamlFile, YamlFile
 from ..errors import Code, ForedeckError
@@ -65,6 +65,10 @@ class Agents:
     def names(self) -> list[str]:
         return [name for entry in self._entries() if is_name(name := entry.name.removesuffix(".yaml"))]
 
+    def stamps(self) -> dict[str, Stamp]:
+        """What changes whenever any agent does."""
+        return {entry.name: stamp_of(entry.path) if os.path.isfile(entry) else None for entry in self._entries()}
+
     def find(self, name: str) -> Agent | None:
         """None for any word or command line that is no named agent. A broken file is an error."""
         return self._read(name, self._identities.read()) if self.exists(name) else None
@@ -89,7 +93,7 @@ class Agents:
         for entry in self._entries():
             name = entry.name.removesuffix(".yaml")
             try:
-                if is_name(name) and entry.is_file():
+                if is_name(name) and os.path.isfile(entry):
                     agents.append(self._read(name, identities))
                 else:
                     broken.append(Broken(shown(name), f"{shown(entry.path)} should be a file with {_FILE_NAME}."))

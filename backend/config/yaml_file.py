@@ -1,15 +1,10 @@
 """YAML files that people edit."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
-from ..build import VERSION
-from ..folders import open_private
-from ..model.base import Model
+from .cached import M, keep, recall
 from .edited_file import FORMAT_VERSION, EditedFile, Stamp, T
-
-M = TypeVar("M", bound=Model)
 
 
 class YamlFile(EditedFile[T]):
@@ -39,11 +34,6 @@ class CachedYamlFile(YamlFile[M]):
     def _value(self, stamp: Stamp) -> M:
         if not stamp:
             return super()._value(stamp)
-        heading = f"{VERSION} {stamp}\n".encode()
-        with suppress(OSError, ValueError), open(self._cache, "rb", buffering=0) as file:
-            if (cached := file.read()).startswith(heading):
-                return self._model.model_validate_json(cached[len(heading) :])
-        value = super()._value(stamp)
-        with suppress(OSError), open(self._cache, "wb", opener=open_private) as file:  # A torn one is only a miss.
-            file.write(heading + value.model_dump_json().encode())
+        if not (value := recall(self._cache, str(stamp), self._model)):
+            keep(self._cache, str(stamp), value := super()._value(stamp))
         return value

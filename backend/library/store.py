@@ -13,7 +13,7 @@ from typing import Any
 
 from pydantic import Field
 
-from ..config.edited_file import lock_beside
+from ..config.edited_file import Stamp, lock_beside, stamp_of
 from ..config.stored_json import StoredJson
 from ..errors import Code, ForedeckError
 from ..folders import Folders, make_private
@@ -179,6 +179,9 @@ class Library:
 
     def read(self) -> Shelf:
         return self._index.read().shelf
+
+    def stamp(self) -> Stamp:
+        return stamp_of(self._index.path)
 
     @contextmanager
     def edit(self) -> Generator[Draft]:

@@ -74,6 +74,20 @@ async def test_the_list_shows_problems_and_a_broken_agent_can_be_deleted(deck, c
     assert (await cli("agent", "delete", "beta", "--yes")).returncode == 0
 
 
+async def test_the_list_keeps_up_with_files_and_the_library(deck, cli):
+    async def problem():
+        return (await cli("agent", "list", "--json")).data[0]["problem"]
+
+    write(agent_file(deck, "alpha"), "mcp: [db]\ninstructions: {files: [more.md]}")
+    assert await problem() == await problem() == "The library has no db. There is no file more.md."
+    add_server(deck, "db", command="db")
+    assert await problem() == "There is no file more.md."
+    write(agent_file(deck, "alpha").with_name("more.md"), "")
+    assert await problem() is None
+    write(agent_file(deck, "alpha"), "runtimes: [cdx]")
+    assert await problem() == "There is no runtime named cdx."
+
+
 async def test_show_says_how_each_runtime_takes_each_field(deck, cli, alpha):
     add_server(deck, "feed", transport="sse", url="https://example.com/sse")
     await cli("agent", "edit", "alpha", "--mcp", "feed")
