@@ -15,6 +15,8 @@ _SHORTEST = 8
 _WORDS = "key|token|secret|pass|password|passwd|passphrase|credential|auth|authorization|cookie|pat"
 _SECRET_NAME = rf"(?i)(?:api|[-_.]|^)(?:{_WORDS})s?(?:[-_.]|$)"
 _TOKEN = r"(?=.*\d)(?=.*[A-Za-z])[\w+=-]{20,}"
+_REFERENCE = r"^[/~$]|\$\{|://"
+"""A path, a variable or an address: where a secret is, and not the secret."""
 _URL_PASSWORD = r"://[^/:@\s]*:([^/@\s]+)@"
 
 _known: dict[str, None] = {}
@@ -37,7 +39,7 @@ def secrets_in(named: Mapping[str, str], *, by_look: bool = False) -> list[str]:
     found: list[str] = []
     for name, value in named.items():
         last = value.rpartition(" ")[2]  # After `Bearer`.
-        is_named = re.search(_SECRET_NAME, name) and not value.startswith(("/", "~", "$")) and "://" not in value
+        is_named = re.search(_SECRET_NAME, name) and not re.search(_REFERENCE, value)
         found += [value, last] if is_named else [last] if by_look and re.fullmatch(_TOKEN, last) else []
         found += re.findall(_URL_PASSWORD, value)
     return found

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ...backend.adapter.base import Backend
 from ...backend.commands.base import SESSION_IN_USE, AnyCommand, build, parameters
 from ...backend.commands.proposals import AddRule, AnswerProposal
-from ...backend.commands.table import COMMANDS, GROUPS, LISTED, SHORT_FORMS, children
+from ...backend.commands.table import COMMANDS, GROUPS, LISTED, SHORT_FORMS, Commands, children
 from ...backend.commands.turns import PassCommand
 from ...backend.commands.watch import Complete
 from ...backend.errors import Code, ForedeckError
@@ -16,7 +16,7 @@ from ...backend.model.sessions import AgentCommand
 from .parsing import next_parameter, read_words, unknown_command
 from .values import live_values
 
-SLASHED = {path: command for path, command in LISTED.items() if command.spec.runs != "terminal"}
+SLASHED = Commands({path: entry for path, entry in LISTED.entries.items() if entry.runs != "terminal"})
 
 _WORD = re.compile(r"\s*(\S+)")
 
@@ -61,12 +61,12 @@ def parse(line: str, place: Place) -> AnyCommand | HelpWanted:
     if path == "help":
         about = _split_path(rest.strip().removeprefix("/"))[0]
         return HelpWanted("" if about == "help" else about)
-    if not path or (path in GROUPS and rest.strip()):
+    if not path or (path not in COMMANDS and rest.strip()):
         name, given, *_ = *rest.split(maxsplit=1), "", ""
         if not path and any(command.id == name for command in place.agent_commands):
             return PassCommand(name=name, input=given.strip(), session=place.session)
         raise unknown_command(path, name, "/")
-    if path in GROUPS or rest.strip() in ("--help", "-h"):
+    if path not in COMMANDS or rest.strip() in ("--help", "-h"):
         return HelpWanted(path)
     command = COMMANDS[path]
     if path not in SLASHED:
@@ -104,7 +104,7 @@ async def suggest(backend: Backend, typed: str, place: Place, own: Mapping[str, 
     path, rest = _split_path(before)
     if path == "help" and not word.startswith("-"):
         return _matching(word, _slashed_children(_split_path(rest)[0]))
-    if path in GROUPS and not rest.strip():
+    if path in GROUPS and not rest.strip() and not word.startswith("-"):
         return _matching(word, _slashed_children(path))
     if not (command := SLASHED.get(path)):
         return []
@@ -124,9 +124,11 @@ async def suggest(backend: Backend, typed: str, place: Place, own: Mapping[str, 
 
 def first_words(place: Place, own: Mapping[str, str]) -> dict[str, str]:
     def is_due(short: str) -> bool:
-        return bool(place.proposal) and SHORT_FORMS[short].spec.path.startswith("proposal ")
+        return bool(place.proposal) and SHORT_FORMS[short].startswith("proposal ")
 
-    ours = {short: SHORT_FORMS[short].summary() for short in sorted(SHORT_FORMS, key=is_due, reverse=True)}
+    ours = {
+        short: COMMANDS.entries[SHORT_FORMS[short]].summary for short in sorted(SHORT_FORMS, key=is_due, reverse=True)
+    }
     words = {**ours, **own, **_slashed_children(""), "help": "List the commands, or explain one."}
     return words | {command.id: command.description for command in place.agent_commands if command.id not in words}
 
@@ -135,7 +137,7 @@ def _split_path(text: str) -> tuple[str, str]:
     path = ""
     while word := _WORD.match(text):
         short = None if path else SHORT_FORMS.get(word[1])
-        longer = short.spec.path if short else f"{path} {word[1]}".strip()
+        longer = short or f"{path} {word[1]}".strip()
         if longer not in LISTED and longer not in GROUPS:
             break
         path, text = longer, text[word.end() :]

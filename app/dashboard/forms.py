@@ -27,7 +27,7 @@ def asked(command: type[AnyCommand]) -> list[Parameter]:
 
 
 def form_field(parameter: Parameter, value: Any = None) -> FormField:
-    usual = None if parameter.required or parameter.is_list else parameter.info.default
+    usual = None if parameter.required or parameter.is_list or parameter.takes_json else parameter.info.default
     if parameter.choices and value not in parameter.choices:
         value = None
     return FormField(

@@ -6,7 +6,7 @@ from ...backend.commands.base import AnyCommand
 from ...backend.commands.changes import ListChanges
 from ...backend.commands.history import HandOff, SearchSessions
 from ...backend.commands.sessions import ConfigOption, CreateSession, SessionMode, SessionModel, UseSession
-from ...backend.commands.table import COMMANDS
+from ...backend.commands.table import COMMANDS, line_about
 from ...backend.commands.turns import Prompting
 from ...backend.commands.watch import FollowEvents
 from ...backend.model.events import Event
@@ -30,7 +30,7 @@ _RECENT_EVENTS = 200
 
 def palette_commands() -> list[str]:
     """The path of each command that the palette offers."""
-    return [path for path, command in slash.SLASHED.items() if not command.spec.alias_of]
+    return [path for path, entry in slash.SLASHED.entries.items() if not entry.alias_of]
 
 
 async def open_palette(desk: Desk) -> None:
@@ -39,7 +39,7 @@ async def open_palette(desk: Desk) -> None:
         for id, action in ACTIONS.items()
         if id not in _UNLISTED
     ]
-    commands = [Choice(id=path, name=path, description=COMMANDS[path].summary()) for path in palette_commands()]
+    commands = [Choice(id=path, name=path, description=line_about(path)) for path in palette_commands()]
     leave = Choice(id="!quit", name="Quit", description=desk.keymap.name("quit"))
     if not (chosen := await desk.dialogs.choose("Commands", [*actions, leave, *commands])):
         return

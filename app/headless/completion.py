@@ -13,7 +13,7 @@ from ...backend.caller import Caller
 from ...backend.commands.base import AnyCommand, Parameter, parameters
 from ...backend.commands.discovery import CompleteOffline, ShowCapabilities, ShowHelp
 from ...backend.commands.global_flags import GlobalFlags
-from ...backend.commands.table import LISTED, children
+from ...backend.commands.table import GROUPS, LISTED, children
 from ...backend.commands.watch import Complete
 from ...backend.errors import ForedeckError
 from ...backend.folders import Folders
@@ -78,7 +78,7 @@ async def _candidates(seen: Glance, word: str, backend: Backend, live: bool) -> 
         return await _values(parameter, seen, word, backend, live)
     if word.startswith("-"):
         return {p.label: p.marker.help for p in offered_to(command, extra) if not p.positional}
-    if not command:
+    if not command or seen.path in GROUPS:
         return children(seen.path) if seen.stray is None else {}
     if command in (ShowHelp, ShowCapabilities):
         about = glance(seen.rest, PATHS)

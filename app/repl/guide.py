@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from ...backend.commands.base import parameters
-from ...backend.commands.table import COMMANDS, GROUPS, SHORT_FORMS
+from ...backend.commands.table import COMMANDS, GROUPS, SHORT_FORMS, line_about
 from ...widgets.drawing.layout import lines, table
 from ..common.help import option_help, synopsis
 from ..common.slash import SLASHED, Place, first_words
@@ -28,7 +28,7 @@ def guide(path: str, place: Place, width: int) -> list[Text]:
         options = _section("", option_help(parameters(command)), 0)
         return [Text.assemble((f"/{synopsis(command)}", "bold"), (short, "dim")), lines(about), *options, *examples]
     if path:
-        within = {f"/{p}": command.summary() for p, command in SLASHED.items() if p.startswith(f"{path} ")}
+        within = {f"/{p}": line_about(p) for p in SLASHED if p.startswith(f"{path} ")}
         return _section(GROUPS[path], within, width)
     words, theirs = first_words(place, OWN), {command.id for command in place.agent_commands}
     daily = {*SHORT_FORMS, *OWN, "help"}

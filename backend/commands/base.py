@@ -245,7 +245,7 @@ def build(command: type[T], fields: dict[str, Any]) -> T:
             raise refusal(name.encode(errors="replace").decode(), "It is not UTF-8 text")
         if "\\u0000" in written and name in offered and offered[name].marker.complete in ("path", "agent"):
             raise refusal(name, "It cannot hold a NUL character")
-        if name in offered and offered[name].takes_json and isinstance(value, str) and value.lstrip()[:1] == "{":
+        if name in offered and offered[name].takes_json and isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
             try:
                 fields = {**fields, name: json.loads(value)}
             except (ValueError, RecursionError) as error:
@@ -305,6 +305,9 @@ WorkspaceFlag = Annotated[
 ]
 VaultFlag = Annotated[
     str | None, Flag("The board: a folder, or a postgresql:// address. By default this project's own.", "path")
+]
+GitRemoteFlag = Annotated[
+    str | None, Flag("Hand agents' branches over through this git remote.", name="--git-remote", value="NAME")
 ]
 DownloadFlag = Annotated[bool, Flag("Allow a missing runtime to be downloaded through npx.")]
 TrustFlag = Annotated[bool, Flag("Agree, unseen, to the workspace's own agent settings. See `workspace trust`.")]

@@ -78,9 +78,11 @@ def known_path(typed: str) -> str:
 
 def unknown_command(group: str, word: str, program: str = "foredeck ") -> ForedeckError:
     typed = f"{group} {word}".strip()
-    endings = {path.rpartition(" ")[2]: path for path in reversed(LISTED)}
-    shorts = {short: command.spec.path for short, command in SHORT_FORMS.items()}
-    known = {**({} if group else endings | shorts), **{name: f"{group} {name}".strip() for name in children(group)}}
+    endings = {path.rpartition(" ")[2]: path for path in reversed(LISTED.entries)}
+    known = {
+        **({} if group else endings | SHORT_FORMS),
+        **{name: f"{group} {name}".strip() for name in children(group)},
+    }
     near = [known[name] for name in difflib.get_close_matches(word, known, 1, 0.5)]
     message = f"There is no command `{typed}`." + (f" Did you mean `{program}{near[0]}`?" if near else "")
     suggestion = f"{program}{near[0]}" if near else " ".join(filter(None, ("foredeck", group, "--help")))

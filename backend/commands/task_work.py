@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ..model.base import Model
 from ..model.crew import Assignment, Post
-from .base import AgentFlag, Command, Flag, Spec, WorkspaceFlag
+from .base import AgentFlag, Command, Flag, GitRemoteFlag, Spec, WorkspaceFlag
 
 
 class TakePost(Command[Post]):
@@ -15,7 +15,7 @@ class TakePost(Command[Post]):
     spec = Spec("task take-post", ("task take-post --agent claude",), hidden=True)
     agent: AgentFlag = None
     workspace: WorkspaceFlag = None
-    remote: Annotated[str | None, Flag("The git remote through which branches travel.")] = None
+    remote: GitRemoteFlag = None
     shared: Annotated[bool, Flag("Other machines use the board, so there must be a remote.")] = False
 
 
@@ -32,6 +32,6 @@ class WorkOnTask(Command[Finished]):
     done is kept.
     """
 
-    spec = Spec("task work", ("task work --stdin",), writes=True, streams=True, hidden=True)
+    spec = Spec("task work", (), writes=True, streams=True, hidden=True)
     assignment: Annotated[Assignment, Flag("The task, and the agent that is to do it.")]
     address: Annotated[str, Flag("The board, for the agent's tools.", secret=True)]

@@ -8,7 +8,7 @@ from ..model.base import Page
 from ..model.board import WORKER_ID, Description, Message
 from ..model.crew import MOST_MEMBERS, Team, TeamWord
 from ..model.sessions import Approve
-from .base import AgentFlag, Argument, Command, Done, Flag, Paging, Spec, VaultFlag, WorkspaceFlag
+from .base import GitRemoteFlag, AgentFlag, Argument, Command, Done, Flag, Paging, Spec, VaultFlag, WorkspaceFlag
 
 GROUPS = {"team": "Run teams of agents on the board."}
 
@@ -17,7 +17,6 @@ WORKER_VARIABLE = "FOREDECK_WORKER"
 
 _Name = Annotated[str, Argument("The team's name.", "team")]
 _ApproveFlag = Annotated[Approve | None, Flag("What its agents may do unasked. By default your `approve` setting.")]
-_RemoteFlag = Annotated[str | None, Flag("Hand branches over through this git remote.", value="NAME")]
 
 
 class CreateTeam(Command[Team]):
@@ -40,8 +39,7 @@ class CreateTeam(Command[Team]):
     ]
     wip: Annotated[int | None, Flag("The most tasks in progress at once."), Field(ge=1, le=MOST_MEMBERS)] = None
     approve: _ApproveFlag = None
-    remote: _RemoteFlag = None
-    overwrite: Annotated[bool, Flag("Replace a team of that name.")] = False
+    remote:     overwrite: Annotated[bool, Flag("Replace a team of that name.")] = False
 
 
 class ListTeams(Command[Page[Team]], Paging):
@@ -83,8 +81,7 @@ class StartOneWorker(Command[Team]):
     role: Annotated[list[str], Flag("Also take the tasks of this role. Repeat it for more.")] = []
     approve: _ApproveFlag = None
     model: Annotated[str | None, Flag("The model to use.", "model")] = None
-    remote: _RemoteFlag = None
-    workspace: WorkspaceFlag = None
+    remote:     workspace: WorkspaceFlag = None
     vault: VaultFlag = None
 
 

@@ -45,9 +45,9 @@ def tools_under(path: str) -> list[type[AnyCommand]]:
 
     return [
         command
-        for name, command in LISTED.items()
-        if (f"{name} ".startswith(f"{path} ") or (path == "all" and not command.spec.alias_of))
-        and command.spec.agents
+        for name, entry in LISTED.entries.items()
+        if (f"{name} ".startswith(f"{path} ") or (path == "all" and not entry.alias_of))
+        and (command := LISTED[name]).spec.agents
         and command.spec.runs != "terminal"
         and command.result_type() is not Followed
     ]

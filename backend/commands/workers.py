@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from ..model.base import Model
 from ..model.board import WORKER_ID
 from ..model.sessions import Approve
-from .base import Argument, Command, Done, Flag, Spec, VaultFlag
+from .base import Argument, Command, Done, Flag, GitRemoteFlag, Spec, VaultFlag
 
 GROUPS = {"vault": "Move a board between a folder and a database."}
 
@@ -38,7 +38,7 @@ class WorkerOptions(Model):
     workspace: Annotated[str | None, Flag("The folder to work in. By default the current one.", "path")] = None
     approve: Annotated[Approve | None, Flag("With --agent: what it may do unasked.")] = None
     model: Annotated[str | None, Flag("With --agent: its model.", "model")] = None
-    remote: Annotated[str | None, Flag("With --agent: the git remote through which branches are handed over.")] = None
+    remote: GitRemoteFlag = None
     vault: VaultFlag = None
 
 

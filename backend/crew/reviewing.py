@@ -37,7 +37,7 @@ class Review:
             return local, worktrees.is_checked_out(branch.worktree, branch.env)
         if fetched:
             return fetched, False
-        advice = "" if branch.remote else " Review it in its worker's clone, or start workers with --remote."
+        advice = "" if branch.remote else " Review it in its worker's clone, or start workers with --git-remote."
         where = branch.worktree.origin + (f" or on {branch.remote}" if branch.remote else "")
         message = f"The branch of task {self._task_id}, {branch.name}, is not in {where}.{advice}"
         raise ForedeckError(Code.GIT_FAILED, message, branch=branch.name)

@@ -5,11 +5,13 @@ import json
 import os
 from asyncio.subprocess import DEVNULL, PIPE, STDOUT, SubprocessStreamProtocol
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from sqlite3 import Connection
 from typing import Any
 
 from ..caller import AGENT_MARK
+from ..errors import ForedeckError
 from ..redaction import remember, secrets_in
 from ..store.database import Database
 from ..tasks import happens
@@ -105,6 +107,16 @@ class Children:
         return child
 
     async def _spawn(self, argv: Sequence[str], cwd: str, env: Mapping[str, str], variable: str, **how: Any) -> Child:
+        """A cancel inside asyncio's own start would lose the process, so the start is finished and then undone."""
+        starting = asyncio.ensure_future(self._start(argv, cwd, env, variable, **how))
+        try:
+            return await asyncio.shield(starting)
+        except asyncio.CancelledError:
+            with suppress(OSError, ForedeckError):
+                await (await starting).stop()
+            raise
+
+    async def _start(self, argv: Sequence[str], cwd: str, env: Mapping[str, str], variable: str, **how: Any) -> Child:
         remember(secrets_in(env))
         mark = os.urandom(12).hex()
         await self._database.run(_record, {mark: set()})

@@ -10,7 +10,9 @@ from support.deck import eventually, puppet
 
 
 def test_it_offers_every_listed_command_that_leaves_the_terminal_alone():
-    assert set(palette_commands()) == {path for path, command in LISTED.items() if command.spec.runs != "terminal"}
+    assert set(palette_commands()) == {
+        path for path, command in LISTED.items() if command.spec.runs != "terminal" and not command.spec.alias_of
+    }
 
 
 @pytest.mark.parametrize("path", palette_commands())
@@ -19,6 +21,7 @@ def test_a_form_with_its_needed_fields_filled_makes_a_request(path):
     values = {field.id: field.default for field in fields if field.default is not None}
     values |= {field.id: next(iter(field.choices), "2") for field in fields if field.required}
     values |= {each.name: ["2"] for each in asked(COMMANDS[path]) if each.required and each.is_list}
+    values |= {each.name: '{"name": "a"}' for each in asked(COMMANDS[path]) if each.required and each.takes_json}
     assert build(COMMANDS[path], values).spec.path == path
 
 

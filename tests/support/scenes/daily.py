@@ -43,7 +43,10 @@ async def a_days_work(check, cli, deck, **_):
         ("settings unset", "theme"),
         ("completion", "zsh"),
         ("capabilities", "run"),
-        *((path,) for path in ("proposal rules list", "runtime list", "doctor", "status", "context show", "settings list")),
+        *(
+            (path,)
+            for path in ("proposal rules list", "runtime list", "doctor", "status", "context show", "settings list")
+        ),
         *((path,) for path in ("help", "capabilities", "paths", "daemon status", "session restart", "session stop")),
         ("session delete", "--yes"),
         ("session create", "--agent", agent, "--worktree", "--approve", "edits"),
