@@ -8,7 +8,7 @@ from ..model.base import Page
 from ..model.board import WORKER_ID, Description, Message
 from ..model.crew import MOST_MEMBERS, Team, TeamWord
 from ..model.sessions import Approve
-from .base import GitRemoteFlag, AgentFlag, Argument, Command, Done, Flag, Paging, Spec, VaultFlag, WorkspaceFlag
+from .base import AgentFlag, Argument, Command, Done, Flag, GitRemoteFlag, Paging, Spec, VaultFlag, WorkspaceFlag
 
 GROUPS = {"team": "Run teams of agents on the board."}
 
@@ -39,7 +39,8 @@ class CreateTeam(Command[Team]):
     ]
     wip: Annotated[int | None, Flag("The most tasks in progress at once."), Field(ge=1, le=MOST_MEMBERS)] = None
     approve: _ApproveFlag = None
-    remote:     overwrite: Annotated[bool, Flag("Replace a team of that name.")] = False
+    remote: GitRemoteFlag = None
+    overwrite: Annotated[bool, Flag("Replace a team of that name.")] = False
 
 
 class ListTeams(Command[Page[Team]], Paging):
@@ -81,7 +82,8 @@ class StartOneWorker(Command[Team]):
     role: Annotated[list[str], Flag("Also take the tasks of this role. Repeat it for more.")] = []
     approve: _ApproveFlag = None
     model: Annotated[str | None, Flag("The model to use.", "model")] = None
-    remote:     workspace: WorkspaceFlag = None
+    remote: GitRemoteFlag = None
+    workspace: WorkspaceFlag = None
     vault: VaultFlag = None
 
 
