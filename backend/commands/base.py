@@ -254,6 +254,7 @@ def build(command: type[T], fields: dict[str, Any]) -> T:
         return command.model_validate(fields)
     except ValidationError as invalid:
         problem = invalid.errors()[0]
+    problem["msg"] = problem["msg"].removeprefix("Value error, ")
     name = str(problem["loc"][0]) if problem["loc"] else ""
     if not (parameter := offered.get(name)):
         raise refusal(name, problem["msg"])

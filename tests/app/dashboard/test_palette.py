@@ -21,7 +21,8 @@ def test_a_form_with_its_needed_fields_filled_makes_a_request(path):
     values = {field.id: field.default for field in fields if field.default is not None}
     values |= {field.id: next(iter(field.choices), "2") for field in fields if field.required}
     values |= {each.name: ["2"] for each in asked(COMMANDS[path]) if each.required and each.is_list}
-    values |= {each.name: '{"name": "a"}' for each in asked(COMMANDS[path]) if each.required and each.takes_json}
+    typed = {"settings": '{"theme": "light"}', "assistants": '{"name": "a"}', "schedule": "every 1h"}
+    values |= {name: typed[name] for name in typed.keys() & values.keys()}
     assert build(COMMANDS[path], values).spec.path == path
 
 
