@@ -1,6 +1,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -41,7 +42,18 @@ async def happens(event: asyncio.Event, within: float) -> bool:
 
 async def finish_in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Like `asyncio.to_thread`, but a cancel waits for the thread, so a lock around the call holds until it is done."""
-    running = asyncio.ensure_future(asyncio.to_thread(work, *args, **kwargs))
+    return await _finish(asyncio.ensure_future(asyncio.to_thread(work, *args, **kwargs)))
+
+
+async def finish_apart(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """The same on a thread of its own, for what may wait on a lock or a network. The shared threads are few."""
+    pool = ThreadPoolExecutor(1)
+    running = asyncio.wrap_future(pool.submit(work, *args, **kwargs))
+    pool.shutdown(wait=False)
+    return await _finish(running)
+
+
+async def _finish(running: asyncio.Future[T]) -> T:
     try:
         return await asyncio.shield(running)
     except asyncio.CancelledError:

@@ -13,7 +13,7 @@ from ..model.sessions import TurnResult
 from ..redaction import scrub
 from ..sessions.in_worktree import run_for
 from ..sessions.live import LiveSession
-from ..tasks import finish_in_thread
+from ..tasks import finish_apart
 from . import briefs
 from .bench import Bench
 from .toolkit import until_tools_are_there
@@ -38,16 +38,16 @@ class Attempt:
         except BaseException:
             await self.session.stop()
             try:
-                await finish_in_thread(self.bench.put_aside)
+                await finish_apart(self.bench.put_aside)
             except (ForedeckError, OSError) as error:
                 self.session.journal.notice("warning", f"The work stays in the worktree. {error}")
             raise
         await self.session.stop()
-        return Finished(text=text, commit=await finish_in_thread(self.bench.hand_over), start=self.bench.start)
+        return Finished(text=text, commit=await finish_apart(self.bench.hand_over), start=self.bench.start)
 
     async def _converse(self) -> str:
         """All that the agent said."""
-        conflicted = await finish_in_thread(self.bench.catch_up)
+        conflicted = await finish_apart(self.bench.catch_up)
         prompt = "\n\n".join([self.assignment.brief, *([briefs.conflicts(conflicted)] if conflicted else [])])
         await until_tools_are_there(self.session)
         said, why = list[str](), ""
@@ -75,7 +75,7 @@ class Attempt:
         if turn.outcome != "completed":
             why = turn.error.message if turn.error else f"The turn was {turn.outcome.replace('_', ' ')}."
             raise ForedeckError(Code.TURN_FAILED, why, final=turn.outcome != "failed")
-        has_text, has_work = bool(turn.text.strip()), await finish_in_thread(self.bench.has_work)
+        has_text, has_work = bool(turn.text.strip()), await finish_apart(self.bench.has_work)
         if turn.rejected and not (has_text and has_work and turn.stop_reason != "cancelled"):
             message = f"The agent stopped at what was rejected: {turn.rejected[-1].title}."
             raise ForedeckError(Code.TURN_BLOCKED, message, final=True, text=turn.text)
@@ -84,7 +84,7 @@ class Attempt:
 
     async def _objection(self) -> tuple[str, str] | None:
         """Why the work is not done yet: for a person, and for the agent."""
-        if conflicted := await finish_in_thread(self.bench.conclude_merges):
+        if conflicted := await finish_apart(self.bench.conclude_merges):
             return f"Conflicts are left in {', '.join(conflicted[:10])}.", briefs.conflicts(conflicted)
         if not (command := self.assignment.check):
             return None

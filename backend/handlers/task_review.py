@@ -14,7 +14,7 @@ from ..model.board import Card, Task, Work
 from ..model.comments import Comment
 from ..model.fold import headline
 from ..paths import is_within, project_of, shown
-from ..tasks import finish_in_thread
+from ..tasks import finish_apart
 from ..workspace import worktrees
 from .call import Call, at_store
 from .registry import Here, in_caller
@@ -42,7 +42,7 @@ async def diff(request: DiffTask, here: Here) -> TaskDiff:
         conflicts = [] if work.merged else review.conflicts()
         return found.model_copy(update={"base": work.base, "version": after, "files": files, "conflicts": conflicts})
 
-    return await finish_in_thread(read) if work.branch else found
+    return await finish_apart(read) if work.branch else found
 
 
 @in_caller.of(ReviseTask)
@@ -53,9 +53,9 @@ async def revise(request: ReviseTask, here: Here) -> Card:
         transitions.revise([])(task, task.updated_at)  # It refuses a task in the wrong state, before git is asked.
         said = [request.text.strip()] if request.text.strip() else []
         if comments:
-            said += await finish_in_thread(lambda: _quoted(comments, _review(task, here.caller, here.folders), task))
+            said += await finish_apart(lambda: _quoted(comments, _review(task, here.caller, here.folders), task))
         elif not said:
-            await finish_in_thread(_require_conflict, task, here)
+            await finish_apart(_require_conflict, task, here)
         return (await board.cards([await board.revise(task.id, said)]))[0]
 
 
@@ -64,10 +64,10 @@ async def merge(request: MergeTask, call: Call) -> TaskMerged:
     async with open_board(request.vault, call.caller, call.around.folders) as board:
         task = await board.get(request.id)
         transitions.mark_merged("")(task, task.updated_at)  # As above.
-        review = await finish_in_thread(_review, task, call.caller, call.around.folders)
+        review = await finish_apart(_review, task, call.caller, call.around.folders)
         branch = review.branch
         if request.push and not branch.remote:
-            branch = replace(branch, remote=await finish_in_thread(usual_remote, branch.origin, branch.base))
+            branch = replace(branch, remote=await finish_apart(usual_remote, branch.origin, branch.base))
         sessions = sessions_in(call, branch.worktree)
         if busy := next((session.record.id for session in sessions if session.is_busy), None):
             message, suggestion = "Its agent is at work again. Wait for it.", f"foredeck session wait --session {busy}"
@@ -82,7 +82,7 @@ async def merge(request: MergeTask, call: Call) -> TaskMerged:
         except ForedeckError as error:
             if not (conflicted := error.details.get("files")):
                 raise
-            await finish_in_thread(_require_pushed, review)
+            await finish_apart(_require_pushed, review)
             if not request.send_back:
                 raise _conflict(task, branch.base, conflicted) from None
             await board.revise(task.id, [])
@@ -93,12 +93,12 @@ async def merge(request: MergeTask, call: Call) -> TaskMerged:
         is_within(other.record.workspace, branch.worktree.folder) and other not in sessions
         for other in call.sessions.active()
     )
-    lost = ["a session works in it"] if is_lodged else await finish_in_thread(branch.tidy)
+    lost = ["a session works in it"] if is_lodged else await finish_apart(branch.tidy)
     left = [f"The worktree {branch.worktree.folder} stays: {'; '.join(lost[:10])}."] if lost else []
     pushed = request.push
     if request.push:
         try:
-            await finish_in_thread(Review(branch, task.id).publish)
+            await finish_apart(Review(branch, task.id).publish)
         except ForedeckError as error:
             pushed, left = False, [*left, error.message]
     return result.model_copy(update={"commit": commit, "files": files, "left": left, "pushed": pushed})
@@ -107,13 +107,13 @@ async def merge(request: MergeTask, call: Call) -> TaskMerged:
 async def _merge(board: Board, task: Task, review: Review, seen: str | None) -> tuple[str, list[str]]:
     """If it is cut short after git's part, doing it again finds nothing to merge and tells the board."""
     branch, work, title = review.branch, task.work or Work(), headline(task.description, 60)
-    if seen and seen != (await finish_in_thread(review.unmerged))[1]:
+    if seen and seen != (await finish_apart(review.unmerged))[1]:
         message, suggestion = "The work has changed since you saw it.", f"foredeck task diff {task.id}"
         raise ForedeckError(Code.TASK_WRONG_STATE, message, field="seen", suggested_command=suggestion)
-    tip = await finish_in_thread(review.final_commit, f"{title}\n\nTask {task.id}")
-    before = await finish_in_thread(branch.local, branch.base)
+    tip = await finish_apart(review.final_commit, f"{title}\n\nTask {task.id}")
+    before = await finish_apart(branch.local, branch.base)
     naming = ("-m", f"Merge task {task.id}: {title}")
-    commit, files = await finish_in_thread(worktrees.merge_commit, branch.worktree, tip, branch.env, *naming)
+    commit, files = await finish_apart(worktrees.merge_commit, branch.worktree, tip, branch.env, *naming)
     work = work.model_copy(update={"commit": tip, "start": work.start if commit == before else before})
     mark = transitions.mark_merged(commit)
     await board.change(task.id, lambda stored, now: mark(stored.model_copy(update={"work": work}), now))

@@ -9,7 +9,7 @@ from ..model.crew import Assignment, Post
 from ..model.sessions import Worktree
 from ..sessions.in_worktree import set_up_first, settle_in
 from ..sessions.live import LiveSession
-from ..tasks import finish_in_thread
+from ..tasks import finish_apart
 from ..workspace import worktrees
 from ..workspace.git import Git
 from .call import Call, at_store
@@ -36,7 +36,7 @@ async def take_post(request: TakePost, call: Call) -> Post:
             raise ForedeckError(Code.GIT_FAILED, message, suggested_command=f"git push {remote} {base}")
         return base, remote
 
-    base, remote = await finish_in_thread(look)
+    base, remote = await finish_apart(look)
     agent, _ = await call.launch(request.agent, workspace, download=False)
     return Post(agent=agent, workspace=workspace, base=base, remote=remote)
 
@@ -45,7 +45,7 @@ async def take_post(request: TakePost, call: Call) -> Post:
 async def work(request: WorkOnTask, call: Call) -> Finished:
     assignment, post, around = request.assignment, request.assignment.post, call.around
     where = (around.folders, post.workspace, call.caller.env)
-    branch = await finish_in_thread(TaskBranch.find, *where, assignment.branch, post.base, post.remote)
+    branch = await finish_apart(TaskBranch.find, *where, assignment.branch, post.base, post.remote)
     bench = Bench(branch, assignment.prerequisites, f"{assignment.title}\n\nTask {assignment.task}")
 
     async def tell(event: events.Event) -> None:
@@ -56,7 +56,7 @@ async def work(request: WorkOnTask, call: Call) -> Finished:
         settings, earlier = around.settings.read(), sessions_in(call, branch.worktree)
         for session in earlier:
             await session.stop()
-        is_new = await finish_in_thread(bench.open, settings.worktree_files.split())
+        is_new = await finish_apart(bench.open, settings.worktree_files.split())
         session = await _session(call, assignment, branch.worktree, earlier)
         if is_new or not session.record.has_context:
             set_up_first(session, settings.worktree_setup)

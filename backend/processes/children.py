@@ -85,6 +85,7 @@ class Children:
         self._living: set[Child] = set()
         self._terminals: set[Child] = set()
         self._spawning = 0
+        self._noticed: dict[int, float] = {}
 
     @property
     def terminal_pids(self) -> list[int]:
@@ -147,7 +148,7 @@ class Children:
 
     def reap_orphans(self) -> None:
         if not self._spawning:
-            family.reap_orphans({child.pid for child in self._living if child.returncode is None})
+            family.reap_orphans({child.pid for child in self._living if child.returncode is None}, self._noticed)
 
     async def end_leftovers(self) -> None:
         """End what an earlier owner of the store left running."""

@@ -18,6 +18,8 @@ Identity = tuple[int, float]
 
 _CLOCK_SLACK = 2.0  # Start times are counted from the boot time, which moves when the clock is set.
 _GRACE_SECONDS = 1
+_UNCLAIMED_SECONDS = 900
+"""Longer than any thread waits for the pipes of a child that has ended."""
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -110,10 +112,20 @@ def adopt_orphans() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def reap_orphans(own: set[int]) -> None:
-    """Collect adopted processes that have ended. asyncio collects those in `own`."""
-    with suppress(ChildProcessError):
+def reap_orphans(own: set[int], noticed: dict[int, float]) -> None:
+    """Collect adopted processes that have ended. asyncio collects those in `own`.
+
+    One in our own session is most likely a thread's, such as git. `subprocess` would take it to have succeeded if its
+    status were gone, so it is left for a while; `noticed` keeps the time between calls.
+    """
+    with suppress(ChildProcessError, ProcessLookupError):
         while sys.platform == "linux" and (ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)):
             if ended.si_pid in own:
                 return
+            if os.getsid(ended.si_pid) == os.getsid(0):
+                since = noticed.get(ended.si_pid, time.monotonic())
+                noticed.clear()
+                if time.monotonic() - since < _UNCLAIMED_SECONDS:
+                    noticed[ended.si_pid] = since
+                    return
             os.waitpid(ended.si_pid, os.WNOHANG)
