@@ -12,6 +12,8 @@ from ..network import client_options, is_loopback, why_unreachable
 
 _TIMEOUT = httpx.Timeout(30, connect=5)
 _MOST_REDIRECTS = 10
+_CHUNK_BYTES = 1 << 18
+"""Each costs the reader a trip to a thread."""
 
 
 class Unreachable(Exception):
@@ -28,7 +30,7 @@ async def download(address: str, env: Mapping[str, str], most_bytes: int) -> Asy
     too_large = Unreachable(f"It is larger than {most_bytes >> 20} MiB.")
 
     async def bounded(response: httpx.Response) -> AsyncIterator[bytes]:
-        async for chunk in response.aiter_raw():
+        async for chunk in response.aiter_raw(_CHUNK_BYTES):
             if response.num_bytes_downloaded > most_bytes:
                 raise too_large
             yield chunk
