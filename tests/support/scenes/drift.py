@@ -38,12 +38,12 @@ async def broken_settings(deck, **_):
     return RUN
 
 
-@tour("drift", skips=("launch", "drift open"))
+@tour("drift", skips=("launch",))
 async def a_hand_edit(check, deck, **_):
     drifted(deck)
     assert (await check("run", "--agent", "reviewer", "--preview"))["drift"]
     assert (await check("session create", "--agent", "reviewer", "--preview"))["boundary"]
-    assert (await check("session preview", "--agent", "claude"))["mapping"] == []
+    assert (await check("run", "--agent", "claude", "--preview"))["mapping"] == []
     assert await check("drift list")
     assert (await check("drift show", "reviewer"))[0]["entries"]
     assert (await check("drift resolve", "reviewer", "keep"))["fields"] == ["instructions"]
