@@ -37,11 +37,11 @@ async def settle_drift(
         choices = [Choice(id=policy, name=policy.title(), description=_POLICIES[policy]) for policy in policies]
         choices += [_always(policy, f"And never ask again for {agent}") for policy in policies if can_merge]
         question = f"{agent} was changed in its {runtime} boundary" if can_merge else "That cannot be merged"
-        shown = entries_text(DriftEntry.model_validate(entry) for entry in details["entries"])
-        if not (answer := await asker.review(question, shown, choices)):
+        entries = [DriftEntry.model_validate(entry) for entry in details["entries"]]
+        if not (answer := await asker.review(question, entries_text(entries), choices)):
             return None
         policy = next(policy for policy in policies if answer.endswith(policy))
-        fields = {"runtime": runtime, "seen": details["digest"]}
+        fields: dict[str, Any] = {"runtime": runtime, "seen": details["digest"], "field": [e.field for e in entries]}
         if isinstance(command, ResolveDrift):
             return {**fields, "policy": policy}
         try:

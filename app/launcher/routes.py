@@ -48,6 +48,7 @@ VALUE_FLAGS = {
     "env-override",
     "exec",
     "execution-mode",
+    "field",
     "file",
     "folder-path",
     "format",

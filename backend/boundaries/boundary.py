@@ -6,7 +6,6 @@ import shutil
 import tempfile
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 from ..config.records import Records
@@ -17,7 +16,7 @@ from ..library.skills import read_skill
 from ..model.base import Model, now
 from ..runtimes.catalogue import Runtime
 from ..runtimes.dialects import read_entries, to_server
-from ..workspace.diffs import read_file
+from ..workspace.diffs import MAX_FILE, read_file
 from . import keys
 from .loadout import Loadout, plain
 from .parts import Part
@@ -39,7 +38,7 @@ def boundaries_folder(folders: Folders, uid: str = "") -> str:
 
 
 class Boundary:
-    """As of one moment: it reads each thing once. Its methods block, and those that write need the agent's lock."""
+    """As of the moment when it is made. Its methods block, and those that write need the agent's lock."""
 
     def __init__(self, loadout: Loadout, runtime: Runtime, folders: Folders) -> None:
         assert runtime.home
@@ -53,15 +52,18 @@ class Boundary:
         self._records = Records(self._own, _Ledger)
         self._ledger = self._records.get(_LEDGER) or _Ledger()
         self._stamps = dict(self._ledger.stamps)
+        self.parts = self._read_parts()
 
     @property
     def kept(self) -> list[str]:
         return self._ledger.kept
 
-    @cached_property
-    def parts(self) -> list[Part]:
+    def _read_parts(self) -> list[Part]:
         written, places = self._ledger.written, self.places
-        text = plain((read_file(places.instructions) or b"").decode(errors="surrogateescape"))
+        if (content := read_file(places.instructions)) is None and os.path.exists(places.instructions):
+            message = f"{places.instructions} is not a readable file of at most {MAX_FILE >> 20} MiB."
+            raise ForedeckError(Code.CONFIG_INVALID, message, path=places.instructions)
+        text = plain((content or b"").decode(errors="surrogateescape"))
         before = written.get("instructions", {}).get("", "")
         parts = [Part("instructions", "", places.instructions, before, text, self.loadout.instructions)]
         before, skills = written.get("skill", {}), {name: s.checksum for name, s in self.loadout.skills.items()}
@@ -184,8 +186,6 @@ def _replace(path: str, content: bytes) -> None:
     """A link is replaced, not followed: it may lead to the user's own file."""
     if os.path.islink(path):
         os.unlink(path)
-    if os.path.isdir(path):
-        raise ForedeckError(Code.CONFIG_INVALID, f"{path} is a folder, where a file belongs.", path=path)
     write_atomically(path, content)
 
 

@@ -10,7 +10,7 @@ from ..checkpoints.merge import Overlap, merge
 from ..errors import ForedeckError
 from ..files import write_atomically
 from ..folders import Folders
-from ..library.skills import MAIN, File, Skill, read_skill
+from ..library.skills import File, Skill, read_skill
 from ..model.library import McpServer
 from ..paths import is_within, shown
 from ..runtimes.dialects import to_server
@@ -21,6 +21,8 @@ from .parts import Part
 from .showing import skill_files
 
 Step = Callable[[], object]
+
+_MOST_BYTES = 1 << 20
 
 
 class Conflict(Exception):
@@ -45,7 +47,9 @@ class Merge:
     def _instructions(self, part: Part) -> Step:
         if shown(part.on_disk) != part.on_disk:
             raise Unmappable("It is not UTF-8 text")
-        merged = _lines("it", *(text.encode() for text in (part.written, part.on_disk, part.wanted))).decode()
+        if len(part.on_disk.encode()) > max(_MOST_BYTES, len(part.written.encode())):
+            raise Unmappable(f"It has grown past {_MOST_BYTES >> 20} MiB")
+        merged = _lines("the text", *(text.encode() for text in (part.written, part.on_disk, part.wanted))).decode()
         changed = [
             new for old, new in zip(self._loadout.passages, _spread(self._loadout, merged), strict=True) if new != old
         ]
@@ -84,9 +88,8 @@ class Merge:
             on_disk = read_skill(part.path).files
         except ForedeckError as error:
             raise Unmappable(error.message.removesuffix(".")) from None
-        written, wanted = skill_files(self._boundary.original(part.written)), skill_files(packed.folder)
+        written, wanted = skill_files(self._boundary.original(part.written)), read_skill(packed.folder).files
         files = _each(written, on_disk, wanted, _file)
-        assert MAIN in files
         return lambda: give_skill(self._folders, self._agent, part.name, Skill(files))
 
     def _server(self, part: Part) -> Step:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 
-from ..errors import ForedeckError
+from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..model.agents import Agent
 from ..model.boundaries import BoundarySummary, FieldMapping, RunPreview
@@ -94,7 +94,7 @@ def preview(
         wiring = wired and wired.wiring
         Trust(folders, user_home).require(workspace, home, runtime)
     except ForedeckError as error:
-        if "name" in error.details and not agent:
+        if error.code == Code.AGENT_NOT_FOUND:
             raise
         warnings.append(error.message.replace("was not started", "will not start"))
     if not agent:

@@ -33,17 +33,18 @@ class Terms:
     seen: str | None = None
     tolerated: Collection[str] = ()
     """Fingerprints of what this session has kept."""
+    only: Collection[str] = ()
+    """Fields. By default all."""
 
     def undecided(self, boundary: Boundary) -> list[Part]:
         kept = () if self.policy and not self.is_preference else {*boundary.kept, *self.tolerated}
-        return [part for part in boundary.drifted if part.fingerprint not in kept]
+        meant = (part for part in boundary.drifted if not self.only or part.field in self.only)
+        return [part for part in meant if part.fingerprint not in kept]
 
 
 def survey(agent: Agent, runtime: Runtime, folders: Folders) -> Boundary:
     with _naming(agent, runtime):
-        boundary = Boundary(Loadout.of(agent, folders), runtime, folders)
-        assert boundary.parts
-        return boundary
+        return Boundary(Loadout.of(agent, folders), runtime, folders)
 
 
 def settle(
@@ -61,7 +62,7 @@ def settle(
         if not (parts := terms.undecided(boundary)):
             boundary.write(settings)
             return boundary, None
-        if terms.seen not in (None, digest_of(boundary.drifted)):
+        if terms.seen not in (None, digest_of(parts), digest_of(boundary.drifted)):
             raise _stop(Code.DRIFT_DETECTED, boundary, parts, "It has changed again since you looked.")
         if not terms.policy:
             raise _stop(Code.DRIFT_DETECTED, boundary, parts, "Pass --drift keep, discard or merge.")
@@ -102,7 +103,13 @@ def _merge(boundary: Boundary, parts: list[Part], folders: Folders) -> list[str]
             code = Code.DRIFT_MERGE_CONFLICT if isinstance(why, Conflict) else code
     if reasons:
         said = " ".join(f"{field}: {reason}." for field, reason in list(reasons.items())[:3])
-        raise _stop(code, boundary, parts, f"Nothing was merged. {said} Edit it, or keep or discard it.", reasons)
+        raise _stop(
+            code,
+            boundary,
+            parts,
+            f"Nothing was merged. {said} Edit either side, or keep or discard the change.",
+            reasons,
+        )
     for step in steps:
         step()
     return merge.notes
@@ -123,7 +130,7 @@ def _stop(
         agent=agent,
         runtime=runtime,
         entries=[entry.model_dump(mode="json") for entry in entries],
-        digest=digest_of(boundary.drifted),
+        digest=digest_of(parts),
         suggested_command=f"foredeck drift show {agent} --runtime {runtime}",
     )
 

@@ -8,7 +8,7 @@ from ..errors import ForedeckError
 from ..library.skills import File, read_skill
 from ..model.boundaries import Drift, DriftEntry
 from ..model.proposals import FileDiff
-from ..model.server_secrets import HIDDEN, secrets_within, shown_args
+from ..model.server_secrets import HIDDEN, shown_args
 from ..paths import shown
 from ..redaction import scrub
 from ..workspace.diffs import Edit, unified
@@ -90,11 +90,8 @@ def _diff(path: str, old: str, new: str) -> list[FileDiff]:
 
 def _masked(patch: str) -> str:
     """A secret that was just typed in is known to no store, so it goes by its name or its look."""
-    found = secrets_within([line[1:] for line in patch.split("\n")])
-    patch = scrub(patch)
-    for secret in sorted({secret for secret in found if len(secret) >= 6}, key=len, reverse=True):
-        patch = patch.replace(secret, HIDDEN)
-    return patch
+    lines = scrub(patch).split("\n")
+    return "\n".join(line[:1] + shown_args([line[1:]])[0] for line in lines)
 
 
 def _server_lines(entry: Any, written: Any) -> str:

@@ -16,7 +16,7 @@ from .choosing import Chosen
 from .keys import Key
 from .loadout import Loadout
 from .provider import Wired, wire
-from .routes import Routes, expanded
+from .routes import Routes
 from .settling import settle
 
 
@@ -54,9 +54,7 @@ def fit_out(chosen: Chosen, launch: Launch, folders: Folders, *, has_servers: bo
     else:
         loadout = Loadout.of(agent, folders)
         routes, start = Routes.of(loadout, None, folders), Start(launch, briefing=loadout.briefing)
-    servers = [
-        expanded(loadout.servers[name], launch.env).model_copy(update={"name": name}) for name in routes.over_acp
-    ]
+    servers = [loadout.servers[name].model_copy(update={"name": name}) for name in routes.over_acp]
     start = replace(start, servers=servers, warnings=[lacks_transport(runtime, name) for name in routes.unsupported])
     return _vouched(start) if has_servers or servers or routes.written else start
 

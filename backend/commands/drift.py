@@ -70,4 +70,5 @@ class ResolveDrift(Command[Resolved]):
     name: NamedAgent
     policy: Annotated[DriftPolicy, Argument("keep, discard or merge.")]
     runtime: Annotated[str | None, Flag("Which boundary, if several have drifted.", "runtime")] = None
+    field: Annotated[list[str], Flag("Only this, such as instructions or skills.NAME. Repeat it for more.")] = []
     seen: SeenFlag = None

@@ -56,7 +56,13 @@ async def resolve(request: ResolveDrift, call: Call) -> Resolved:
 
 def _resolve(request: ResolveDrift, folders: Folders) -> Resolved:
     agent = Agents(folders).get(request.name)
-    names = [drift.runtime for drift in _drift_in(agent, request.runtime, folders) if drift.entries or drift.problem]
+    found = _drift_in(agent, request.runtime, folders)
+    drifted = {entry.field for drift in found for entry in drift.entries}
+    if (unknown := set(request.field) - drifted) and not request.seen:
+        message = f"{min(unknown)} has not drifted. What has: {', '.join(sorted(drifted)) or 'nothing'}."
+        raise ForedeckError(Code.VALIDATION, message, field="field")
+    meant = set(request.field) or drifted
+    names = [drift.runtime for drift in found if drift.problem or any(entry.field in meant for entry in drift.entries)]
     if len(names) > 1:
         raise ForedeckError(
             Code.RUNTIME_AMBIGUOUS,
@@ -66,7 +72,7 @@ def _resolve(request: ResolveDrift, folders: Folders) -> Resolved:
             runtimes=names,
             suggested_command=f"foredeck drift show {agent.name}",
         )
-    terms = Terms(request.policy, lasting=True, seen=request.seen)
+    terms = Terms(request.policy, lasting=True, seen=request.seen, only=request.field)
     resolved = settle(agent, runtime_for(names[0], folders), folders, terms, {})[1] if names else None
     runtime = request.runtime or ""
     nothing = Resolved(

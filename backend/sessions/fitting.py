@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..acp.agent import Agent
 from ..acp.transport import Json
 from ..boundaries.choosing import choose_again
+from ..boundaries.routes import expanded
 from ..boundaries.start import Start, fit_out, lacks_transport
 from ..caller import Caller
 from ..errors import Code, ForedeckError
@@ -67,7 +68,7 @@ class Fitting:
             command = self._identity["FOREDECK_HELPER_BIN"] if own.command == "foredeck" else own.command
             server = McpServer(name=own.name, command=command, args=own.args, env=self._identity | own.env)
             servers.append(_stdio(server, env))
-        for server in self.start.servers:
+        for server in (expanded(server, self.env) for server in self.start.servers):
             if server.transport == "stdio":
                 servers.append(_stdio(server, env))
             elif agent.hello.offers("mcpCapabilities", server.transport):

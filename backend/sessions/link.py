@@ -66,7 +66,7 @@ class Link:
             try:
                 await self.launch()
             except ForedeckError as error:
-                if "entries" in error.details:
+                if error.code.startswith("DRIFT_"):
                     raise
 
     def adopt(self, caller: Caller, launch: Launch | None = None) -> None:

@@ -2,10 +2,10 @@
 
 import json
 import sys
-from pathlib import Path
 
 import pytest
 
+from support import one_tool
 from support.agent_recipes import RECIPES, call
 from support.lab import script_model, use_lab
 from support.outfit import Housed, contents, edit, reviewer, server, skill
@@ -14,7 +14,7 @@ pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
 
 KEY = "marker0key1of2the3provider"
 PLATFORMS = {"claude": "anthropic", "codex": "openai", "opencode": "openai", "gemini": "gemini", "qwen": "openai"}
-WORDS = server(command=sys.executable, args=[str(Path(__file__).parents[1] / "support/one_tool.py"), "look_up_quince"])
+WORDS = server(command=sys.executable, args=[one_tool.__file__, "look_up_quince"])
 MODELS = {"anthropic": "claude-sonnet-4-5", "gemini": "gemini-2.5-pro"}
 
 
@@ -29,8 +29,12 @@ def model(deck, name):
     use_lab(deck)
     model = script_model(deck, name)
     done = [{"text": "Hello from the fake model."}]
-    model.script["look"] = [call("tool_search", query="look_up_quince"), *done] if name == "qwen" else done
+    model.script["look"] = [call("tool_search", query="look_up"), *done] if name == "qwen" else done
+    far = one_tool.serve()
+    url = f"http://127.0.0.1:{far.server_port}/mcp"
+    model.servers = [WORDS, server(name="far", transport="http", url=url, headers={"X-Tool": "look_up_medlar"})]
     yield model
+    far.shutdown()
     model.shutdown()
 
 
@@ -40,7 +44,7 @@ def through_provider(deck, model, *runtimes, platform):
     url, asked = model.url + "/v1" * (platform == "openai"), MODELS.get(platform, "fake-model")
     provider = {"name": "lab", "platform": platform, "base_url": url, "api_key": KEY, "models": [asked]}
     deck.json("config", "providers", "create", "--stdin", input=json.dumps(provider))
-    reviewer(deck, *runtimes, has=[skill(), WORDS], provider="lab")
+    reviewer(deck, *runtimes, has=[skill(), *model.servers], provider="lab")
 
 
 def set_up(name):
@@ -59,7 +63,7 @@ def test_the_set_up_reaches_the_model_through_a_provider_and_three_runs_leave_no
     own = contents(deck.home)
 
     assert deck.json("run", "[[step:look]]", "--agent", "reviewer")["text"] == "Hello from the fake model."
-    assert not missing(model, *set_up(name), "foredeck-config")
+    assert not missing(model, *set_up(name), "look_up_medlar", "foredeck-config")
     assert all(KEY in json.dumps(request["headers"]) for request in model.requests if request.get("step"))
     assert deck.cli("run", "[[step:shell]]", "--agent", "reviewer").returncode == 3
     assert not (deck.workspace / "ran.txt").exists()
@@ -73,11 +77,11 @@ def test_the_set_up_reaches_the_model_through_a_provider_and_three_runs_leave_no
 
 
 def test_with_a_shared_home_the_set_up_goes_over_acp(deck, name, model):
-    reviewer(deck, name, has=[skill(), WORDS])
+    reviewer(deck, name, has=[skill(), *model.servers])
     if name == "codex":  # With a model that it knows, it keeps MCP tools behind a search.
         edit(deck.home / ".codex/config.toml", "gpt-5.5", "fake-model")
     deck.json("run", "[[step:look]]", "--agent", "reviewer", "--shared-home")
-    assert not missing(model, "Never edit.", "marmalade", "look_up_quince")
+    assert not missing(model, "Never edit.", "marmalade", "look_up_quince", "look_up_medlar")
     assert not Housed(deck, name).folder.exists()
 
 
@@ -121,6 +125,14 @@ def test_the_runtimes_own_interface_gets_the_same_set_up_and_does_not_write_unas
     assert not missing(model, *set_up(name)[:2]), done.stderr
     assert not (deck.workspace / "ran.txt").exists()
     assert deck.json("drift", "list") == []
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "qwen"])
+def test_with_a_shared_home_its_own_interface_gets_the_set_up_as_an_argument(deck, name, model):
+    reviewer(deck, name)
+    done = deck.cli("launch", "reviewer", "--shared-home", "--", "exec" if name == "codex" else "-p", "[[step:text]]")
+    assert (done.returncode, missing(model, "Never edit.", "marmalade")) == (0, []), done.stderr
+    assert "words is left out" in done.stderr
 
 
 @pytest.mark.parametrize("name", ["gemini"])

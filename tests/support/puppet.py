@@ -295,6 +295,7 @@ class Agent:
         offered = {name: {} for name in ("resume", "fork", "list", "delete", "title") if "only-load" not in TRAITS}
         offered |= {"systemPrompt": {}} if "system-prompt" in TRAITS else {}
         capabilities = {"loadSession": True, "sessionCapabilities": offered, "auth": {"logout": {}}}
+        capabilities |= {"mcpCapabilities": {"http": True}} if "http-servers" in TRAITS else {}
         rich = {"promptCapabilities": {"image": True, "embeddedContext": True}}
         return {
             "protocolVersion": 1,

@@ -13,13 +13,8 @@ from ....backend.model.safe_text import one_line
 from ....widgets.drawing.layout import facts, lines, table
 from ....widgets.drawing.plain import diff_text
 from ..listings import Layout, paged
+from .agents import STATUSES
 
-_STATUSES = {
-    "native": ("native", "green"),
-    "rendered_as_instructions": ("as text", "yellow"),
-    "ignored": ("ignored", "dim"),
-    "unsupported": ("unsupported", "red"),
-}
 _LIST = Layout(
     "No boundary has drifted.",
     ("AGENT", "RUNTIME", "CHANGED"),
@@ -86,7 +81,7 @@ def _preview(preview: RunPreview, width: int) -> Text:
             about += [("" if place else label, path) for place, path in enumerate(paths)]
     elif not preview.mapping:
         about.append(("writes", "nothing: a plain agent uses your own home"))
-    rows = [(field.field, _STATUSES[field.status], (field.note, "dim")) for field in preview.mapping]
+    rows = [(field.field, STATUSES[field.status], (field.note, "dim")) for field in preview.mapping]
     sections = [
         facts(about),
         rows and table(("FIELD", "MAPS", "HOW"), rows),

@@ -1,11 +1,13 @@
 import pytest
 
 from foredeck.app.common.remedies import call_asking
+from foredeck.backend.commands.agents import CreateAgent, RenameAgent
 from foredeck.backend.commands.proposals import ApproveProposal
 from foredeck.backend.commands.sessions import Authenticate, CreateSession, DeleteSession, ListSessions, ShowSession
 from foredeck.backend.commands.turns import PromptSession, WaitSession
 from foredeck.backend.errors import Code, ForedeckError
 from support.deck import puppet
+from support.outfit import SYSTEM, Housed, edit, reviewer, stand_in, start
 
 
 class Answers:
@@ -18,7 +20,10 @@ class Answers:
         self.asked.append(question)
         return self.answers.pop(0)
 
-    choose = ask_text = run_on_terminal = confirm
+    choose = review = ask_text = run_on_terminal = confirm
+
+    def tell(self, news):
+        pass
 
 
 @pytest.fixture
@@ -76,3 +81,34 @@ async def test_a_terminal_login_is_run_by_the_front_end(backend):
     assert (await call_asking(backend, Authenticate(agent=puppet()), asker)).status == "logged_in"
     argv, env = asker.asked[1]
     assert (argv[-1], env) == ("log-in", {"PUPPET_CODE": "1"})
+
+
+async def test_a_taken_name_of_an_agent_is_asked_about(deck, backend):
+    reviewer(deck, "claude", has=[])
+    again = CreateAgent(name="reviewer", runtime=["codex"])
+    assert (await call_asking(backend, again, Answers("overwrite"))).runtime_names == ["codex"]
+    reviewer(deck, "claude", name="other", has=[])
+    assert (await call_asking(backend, RenameAgent(old="other", name="reviewer"), Answers("critic"))).name == "critic"
+
+
+async def test_a_choice_about_drift_covers_only_what_was_shown(deck, backend):
+    stand_in(deck, "claude")
+    reviewer(deck, "claude")
+    start(deck)
+    edit((home := Housed(deck, "claude")).servers, '"one"', '"kept"')
+    start(deck, policy="keep", lasting=True)
+    edit(home.instructions, "brief", "kind")
+    reviewer(deck, "claude", instructions={"system": SYSTEM.replace("brief", "plain")})
+
+    class Overtaken(Answers):
+        async def review(self, *question):
+            if len(self.asked) == 1:
+                edit(home.instructions, "kind", "rude")
+            return await self.confirm(*question)
+
+    asker = Overtaken("merge", "discard", "discard")
+    assert (await call_asking(backend, CreateSession(agent="reviewer"), asker)).running
+
+    assert [choice.id for choice in asker.asked[1][2]] == ["keep", "discard"]
+    assert ["+Be rude." in shown.plain for _, shown, _ in asker.asked] == [False, False, True]
+    assert ("Be plain." in home.instructions.read_text(), '"kept"' in home.servers.read_text()) == (True, True)

@@ -11,6 +11,7 @@ from foredeck.backend.commands.providers import CreateProvider
 from foredeck.backend.commands.sessions import Authenticate, CreateSession, ListSessions, PreviewStart, StopSession
 from foredeck.backend.errors import Code
 from foredeck.backend.model.sessions import SessionServer
+from foredeck.backend.servers.logins import Logins
 from support.deck import puppet
 from support.driver import Driver, failure, update
 from support.outfit import SECRET, Housed, contents, edit, reviewer, server, skill, stand_in, start
@@ -101,6 +102,19 @@ async def test_a_shared_home_takes_the_set_up_as_a_system_prompt_at_each_opening
         assert [server["name"] for server in opening["mcpServers"]] == ["words"]
     assert [len(sent["prompt"]) for sent in deck.received("session/prompt")] == [1, 1]
     assert not Housed(deck, "claude").folder.exists()
+
+
+async def test_a_servers_login_goes_over_acp_and_into_no_file_of_the_boundary(deck, backend):
+    stand_in(deck, "claude", script=f"exec {puppet('http-servers')}")
+    reviewer(deck, "claude", has=[server(transport="http", url=(url := "http://localhost/mcp"))])
+    start(deck)
+    Logins(deck.folders).swap("key", "tokens", url, None, json.dumps({"tokens": {"access_token": KEY}}), None)
+    await begin(backend)
+    headers = [{"name": "Authorization", "value": f"Bearer {KEY}"}]
+    assert deck.received("session/new")[0]["mcpServers"] == [
+        {"type": "http", "name": "words", "url": url, "headers": headers}
+    ]
+    assert json.loads(Housed(deck, "claude").servers.read_text()) == {"mcpServers": {}}
 
 
 async def test_a_login_is_made_in_the_boundary(deck, backend):
