@@ -17,6 +17,7 @@ from .config.settings import SettingsFile
 from .crew.crews import Crews
 from .cron.scheduler import Scheduler
 from .daemon.lifetime import Lifetime
+from .diagnosis.chronicle import Chronicle
 from .errors import Code, ForedeckError
 from .folders import Folders
 from .forwards.registry import Forwards
@@ -102,7 +103,7 @@ async def open_host(folders: Folders, env: Mapping[str, str], store: str | None 
         all_terminals, all_forwards = Terminals(children), Forwards()
         lodging = Lodging(folders, env, lambda caller: host.backend(caller))
         residents = Scheduler(lodging), Crews(lodging)
-        lifetime = Lifetime(around, all_sessions, all_terminals, all_forwards, residents)
+        lifetime = Lifetime(around, all_sessions, all_terminals, all_forwards, (*residents, Chronicle(lodging)))
         contexts = ContextFile(folders)
         services = Services(
             around, all_sessions, contexts, attention, lifetime, search, all_terminals, all_forwards, *residents

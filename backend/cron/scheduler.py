@@ -29,12 +29,8 @@ class Scheduler(Resident):
         return self._runs
 
     async def run(self) -> None:
-        from ..diagnosis.chronicle import keep_chronicle
-
         self.in_daemon = True
-        async with asyncio.TaskGroup() as group:
-            group.create_task(keep_chronicle(self.lodging.unattended("/")))
-            await (await self.open()).serve()
+        await (await self.open()).serve()
 
     @property
     def busy(self) -> list[str]:

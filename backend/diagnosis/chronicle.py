@@ -5,12 +5,12 @@ Only ids and codes: the log outlives a session's deletion, so it holds nothing t
 
 import logging
 
-from ..adapter.base import Backend
 from ..commands.watch import FollowEvents
 from ..model import events
 from ..model.events import Event
 from ..model.safe_text import one_line
 from ..model.sessions import Session, TurnSummary
+from ..residents import Resident
 
 _TROUBLE = {
     "crashed": (logging.ERROR, "crashed"),
@@ -24,15 +24,16 @@ _TROUBLE = {
 logger = logging.getLogger("foredeck.sessions")
 
 
-async def keep_chronicle(backend: Backend) -> None:
-    last: dict[str, tuple[bool, str]] = {}
+class Chronicle(Resident):
+    async def run(self) -> None:
+        last: dict[str, tuple[bool, str]] = {}
 
-    async def write(batch: list[Event]) -> None:
-        for event in batch:
-            for level, text in _lines(event, last):
-                logger.log(level, "session %s: %s", event.session_id, text)
+        async def write(batch: list[Event]) -> None:
+            for event in batch:
+                for level, text in _lines(event, last):
+                    logger.log(level, "session %s: %s", event.session_id, text)
 
-    await backend.stream(FollowEvents(), write)
+        await self.lodging.unattended("/").stream(FollowEvents(), write)
 
 
 def _lines(event: Event, last: dict[str, tuple[bool, str]]) -> list[tuple[int, str]]:
