@@ -49,7 +49,7 @@ class Board:
         after: Sequence[str] = (),
         check: str | None = None,
     ) -> Task:
-        fields = {"description": description, "role": role.strip(), "priority": priority, "check": check or None}
+        fields = {"description": description, "role": role, "priority": priority, "check": check or None}
 
         def add() -> Task:
             now, known = self.store.now(), self._prerequisites(None, after)

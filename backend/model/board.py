@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Literal, get_args
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, Field, StringConstraints
 
 from .base import Model
 
@@ -20,7 +20,7 @@ MOST_ATTEMPTS = 3
 
 WORKER_ID = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
 Description = Annotated[str, Field(max_length=100_000, pattern=r"^\s*[^\s\x00][^\x00]*$")]
-Role = Annotated[str, Field(max_length=100, pattern=r"^[^,\x00-\x1f]*$")]
+Role = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100, pattern=r"^[^,\x00-\x1f]*$")]
 
 
 class Work(Model):

@@ -101,7 +101,7 @@ def _board(board: BoardSnapshot, width: int) -> Text:
         cards, mark = [card for card in board.cards if card.in_column == column], COLUMN_BADGES[column]
         if count := max(board.counts[column], len(cards)):
             heading = Text.assemble((f"{mark.mark} {column.title()}", f"bold {TONES[mark.tone]}"), f" {count:,}")
-            rows = table((), map(_brief, cards), max(0, width - 2)).split() if cards else []
+            rows = [*table((), map(_brief, cards), max(0, width - 2)).split()] if cards else list[Text]()
             more = Text(f"  … and {count - len(cards):,} more", "dim") if count > len(cards) else None
             parts += [heading, *(Text("  ") + row for row in rows), more, Text()]
     parts = parts or [Text(_NOTHING, "dim"), Text()]

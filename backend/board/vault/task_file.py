@@ -15,6 +15,10 @@ from ...model.board import Status, Task
 
 ID = re.compile(r"[^./\x00-\x1f\ud800-\udfff][^/\x00-\x1f\ud800-\udfff]{0,99}")
 _LARGEST = 8 << 20
+_REASONS = {
+    "extra_forbidden": "there is no such key",
+    "string_pattern_mismatch": "it is blank, or has a character that it may not",
+}
 _MOMENT = TypeAdapter(datetime, config=ConfigDict(defer_build=True))
 
 
@@ -56,7 +60,7 @@ def _as_typed(content: bytes, saved: datetime) -> Task:
         return Task.model_validate_json(json.dumps(known, default=str), extra="forbid")
     except ValidationError as invalid:
         problem = invalid.errors()[0]
-        reason = "there is no such key" if problem["type"] == "extra_forbidden" else problem["msg"]
+        reason = _REASONS.get(problem["type"], problem["msg"])
         raise Damaged(f"{'.'.join(map(str, problem['loc'])) or 'a time'}: {reason}") from None
     except (ValueError, OverflowError, RecursionError) as error:
         raise Damaged(f"it is not JSON: {error}") from None

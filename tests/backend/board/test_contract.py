@@ -42,10 +42,11 @@ async def trail(board, since=0):
 
 async def test_a_task_comes_back_as_it_was_given(board, another, address, deck):
     text = "Ünï 漢字 '\"; DROP TABLE tasks; --\r\n\x1b[2J %s {x}"
-    made = await board.create(text, role="Coder", priority="high", metadata={"k": "\0"}, check="true")
+    made = await board.create(text, role=" Coder ", priority="high", metadata={"k": "\0"}, check="true")
     assert not (await init_board(address, deck.caller, deck.folders)).created
     assert await (await another()).get(made.id) == made
     assert (made.id, made.description, made.status, made.metadata) == ("1", text, "pending", {"k": "\0"})
+    assert made.role == "Coder"
     for id in ("2", "", "../pending/1", "\0", "x" * 300):
         with refused(Code.TASK_NOT_FOUND):
             await board.get(id)
