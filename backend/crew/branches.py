@@ -108,7 +108,13 @@ class TaskBranch:
         wanted = [f"+refs/heads/{name}*:refs/remotes/{self.remote}/{name}*" for name in names]
         alone = ("--no-tags", "--no-prune-tags", "--refmap=", "--no-write-fetch-head", "--no-recurse-submodules")
         with worktrees.turn_at(self.worktree):
-            self.origin("fetch", "--quiet", "--prune", *alone, self.remote, *wanted, timeout=_NETWORK_SECONDS)
+            for tries_left in (2, 1, 0):
+                try:
+                    self.origin("fetch", "--quiet", "--prune", *alone, self.remote, *wanted, timeout=_NETWORK_SECONDS)
+                    return
+                except ForedeckError as error:  # A push, or the user's own fetch, may move the same ref meanwhile.
+                    if not (tries_left and f"refs/remotes/{self.remote}/" in error.message):
+                        raise
 
     def push(self, commit: str, branch: str, *options: str) -> None:
         """That branch alone, and never by force. With no commit it is deleted."""
