@@ -102,8 +102,9 @@ class SshBox(Box):
         script(self.near.bin / "ssh", f'exec {shutil.which("ssh")} -F {root}/ssh_config "$@"')
 
     def configure(self, *lines):
+        user = pwd.getpwuid(os.getuid()).pw_name
         usual = (
-            f"HostName 127.0.0.1\nPort {self.cable.port}\nUser {pwd.getpwuid(os.getuid()).pw_name}\nHostKeyAlias {HOST}\n"
+            f"HostName 127.0.0.1\nPort {self.cable.port}\nUser {user}\nHostKeyAlias {HOST}\n"
             f"IdentityFile {self.root}/key\nIdentitiesOnly yes\nIdentityAgent none\nUpdateHostKeys no\n"
             f"UserKnownHostsFile {self.root}/known_hosts\nGlobalKnownHostsFile /dev/null\n"
         )
