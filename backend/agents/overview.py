@@ -26,7 +26,7 @@ class _Listed(Model):
 class Overview:
     def __init__(self, folders: Folders) -> None:
         self._agents, self._library, self._runtimes = Agents(folders), Library(folders), runtime_names(folders)
-        self._cache = os.path.join(folders.cache, "agents", ".list")
+        self._cache = os.path.join(folders.cache, "agents", "_list")  # No agent can have that name.
 
     def summaries(self) -> list[AgentSummary]:
         """While nothing that they rest on has changed, neither the agents nor the library is read."""
