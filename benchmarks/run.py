@@ -28,6 +28,11 @@ BENCHMARKS = {
     "checkpoints": ["checkpoints.py"],
     "search": ["search.py"],
     "terminal": ["terminal.py"],
+    "agents": ["agents.py"],
+    "named": ["named_start.py"],
+    "board": ["board.py"],
+    "diagnose": ["diagnose.py"],
+    "remote": ["remote.py"],
 }
 
 
