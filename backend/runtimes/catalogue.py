@@ -106,6 +106,8 @@ RUNTIMES = {
                 "mcpServers",
                 Dialect(types={"stdio": "stdio", "http": "http", "sse": "sse"}, extras=("oauth",), expands=True),
                 servers_file_in_home=True,
+                still_reads=(".claude/CLAUDE.md", ".claude/rules"),
+                caveat="In a workspace below your home folder, it takes your own instructions for the project's.",
             ),
             interface=Interface(
                 "--append-system-prompt=", ("--cli",), ("--permission-mode=default",), ("--permission-mode",)

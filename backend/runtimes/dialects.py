@@ -65,7 +65,7 @@ def to_server(name: str, entry: Any, dialect: Dialect | None = None) -> McpServe
         return found[0] if found else None
 
     said, http_url, url = plain_key(str(take("type", "transport") or "")), take("httpurl"), take("url", "serverurl")
-    command, args = take("command") or "", take("args") or []
+    command, args = take("command") or "", take("args") or ""
     if not isinstance(args, list | str):
         raise _refusal(name, "args should be a list")
     try:

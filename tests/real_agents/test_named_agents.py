@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from support import one_tool
-from support.agent_recipes import RECIPES, call
+from support.agent_recipes import call
+from support.kit import write
 from support.lab import script_model, use_lab
 from support.outfit import Housed, contents, edit, reviewer, server, skill
 
@@ -18,7 +19,7 @@ WORDS = server(command=sys.executable, args=[one_tool.__file__, "look_up_quince"
 MODELS = {"anthropic": "claude-sonnet-4-5", "gemini": "gemini-2.5-pro"}
 
 
-@pytest.fixture(params=RECIPES)
+@pytest.fixture(params=PLATFORMS)
 def name(request):
     return request.param
 
@@ -74,6 +75,25 @@ def test_the_set_up_reaches_the_model_through_a_provider_and_three_runs_leave_no
     assert {path: content for path, content in contents(deck.home).items() if path in own} == own
     holding = [path for path, content in contents(deck.root).items() if KEY.encode() in content]
     assert [path.parent.name for path in holding] == ["provider-keys"]
+
+
+def test_the_preview_names_all_that_is_still_read_from_the_users_home(deck, name, model):
+    homes = (".agents", ".claude", ".codex", ".opencode", ".config/opencode", ".gemini", ".qwen")
+    planted = [".claude/CLAUDE.md", ".claude/rules/a.md", ".codex/AGENTS.md", ".gemini/GEMINI.md", ".qwen/QWEN.md"]
+    planted += [".config/opencode/AGENTS.md", *(f"{home}/skills/own{n}x/SKILL.md" for n, home in enumerate(homes))]
+    marks = {
+        deck.home / path: path.split("/")[-2] if "SKILL" in path else f"mark{n}x" for n, path in enumerate(planted)
+    }
+    for path, mark in marks.items():
+        write(path, f"---\nname: {mark}\ndescription: Mine\n---\n{mark}\n")
+    (workspace := deck.home / "project").mkdir()
+    through_provider(deck, model, name, platform=PLATFORMS[name])
+
+    deck.json("run", "[[step:text]]", "--agent", "reviewer", cwd=workspace)
+
+    named = deck.json("run", "--agent", "reviewer", "--preview")["boundary"]["still_reads"]
+    read = [path for path, mark in marks.items() if not missing(model, mark)]
+    assert {next((place for place in named if path.is_relative_to(place)), path) for path in read} == set(named)
 
 
 def test_with_a_shared_home_the_set_up_goes_over_acp(deck, name, model):

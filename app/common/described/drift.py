@@ -1,5 +1,6 @@
 import os
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 from rich.text import Text
 
@@ -15,29 +16,24 @@ from ....widgets.drawing.plain import diff_text
 from ..listings import Layout, paged
 from .agents import STATUSES
 
-_LIST = Layout(
-    "No boundary has drifted.",
-    ("AGENT", "RUNTIME", "CHANGED"),
-    lambda drift: (
-        drift.agent,
-        drift.runtime,
-        drift.problem or ", ".join(entry.field + " (kept)" * entry.kept for entry in drift.entries),
-    ),
-)
+
+def _row(drift: Drift) -> tuple[str, ...]:
+    changed = ", ".join(entry.field + " (kept)" * entry.kept for entry in drift.entries)
+    return drift.agent, drift.runtime, drift.problem or changed
 
 
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
-    if isinstance(result, Page) and isinstance(command, ListDrift | ShowDrift):
-        found: list[Drift] = result.items  # pyright: ignore[reportUnknownMemberType, reportUnknownVariableType]
+    if isinstance(command, ListDrift | ShowDrift):
+        page = cast("Page[Drift]", result)
         if isinstance(command, ListDrift):
-            return paged(_LIST, result, width)  # pyright: ignore[reportUnknownArgumentType]
-        shown = lines(line for drift in found for line in ("", *_drift(drift)))[1:]
+            return paged(Layout("No boundary has drifted.", ("AGENT", "RUNTIME", "CHANGED"), _row), page, width)
+        shown = lines(line for drift in page.items for line in ("", *_drift(drift)))[1:]
         return shown or lines([f"{command.name} has no boundary yet. One is made when it first runs."])
     match result:
         case Resolved():
             return lines([result.summary])
         case RunPreview():
-            return _preview(result, width)
+            return _preview(result)
         case RunResult():
             return Text()
         case _:
@@ -70,7 +66,7 @@ def _drift(drift: Drift) -> list[Text | str]:
     return [Text(heading, "bold underline"), entries_text(drift.entries), Text(advice, "dim")]
 
 
-def _preview(preview: RunPreview, width: int) -> Text:
+def _preview(preview: RunPreview) -> Text:
     resolution, boundary = preview.resolution, preview.boundary
     chosen = [("agent", resolution.agent), ("runtime", resolution.runtime), ("drift", resolution.drift)]
     about = [(label, _with_source(choice)) for label, choice in chosen]
@@ -84,7 +80,7 @@ def _preview(preview: RunPreview, width: int) -> Text:
     rows = [(field.field, STATUSES[field.status], (field.note, "dim")) for field in preview.mapping]
     sections = [
         facts(about),
-        rows and table(("FIELD", "MAPS", "HOW"), rows),
+        table(("FIELD", "MAPS", "HOW"), rows) if rows else None,
         entries_text(preview.drift),
         lines(Text(f"! {one_line(warning)}", "yellow") for warning in preview.warnings),
     ]
