@@ -13,7 +13,7 @@ from ..model.board import COLUMNS, BoardSnapshot, BoardStatus, Card, Column, Mes
 from ..model.events import TrailEvent, TrailKind
 from ..model.fold import headline
 from ..redaction import scrub
-from ..tasks import finish_in_thread, happens
+from ..tasks import finish_apart, happens
 from . import transitions, views
 from .store import MESSAGES, TRAIL, Line, Step, Store, Transition, log_of, trail_events, trail_line
 
@@ -36,8 +36,8 @@ class Board:
     async def close(self) -> None:
         self._closed.set()
         if self._watcher:
-            await finish_in_thread(self._watcher.join, 2)
-        await finish_in_thread(self.store.close)
+            await finish_apart(self._watcher.join, 2)
+        await finish_apart(self.store.close)
 
     async def create(
         self,
@@ -62,15 +62,15 @@ class Board:
                 if self.store.add(Step(task, "task_created", headline(description))):
                     return task
 
-        return await finish_in_thread(add)
+        return await finish_apart(add)
 
     async def edit(self, id: str, **changes: Any) -> Task:
         if "after" in changes:
-            changes["after"] = await asyncio.to_thread(self._prerequisites, id, changes["after"])
+            changes["after"] = await finish_apart(self._prerequisites, id, changes["after"])
         return await self.change(id, transitions.edit(changes))
 
     async def get(self, id: str) -> Task:
-        return _found(id, await asyncio.to_thread(self.store.get, id))
+        return _found(id, await finish_apart(self.store.get, id))
 
     async def tasks(self, *columns: Column) -> list[Task]:
         """By default of every column. One that moves meanwhile is listed once."""
@@ -78,23 +78,23 @@ class Board:
         def gather() -> list[Task]:
             return list({t.id: t for column in columns or COLUMNS for t in self.store.tasks(column)}.values())
 
-        return await asyncio.to_thread(gather)
+        return await finish_apart(gather)
 
     async def cards(self, tasks: Sequence[Task]) -> list[Card]:
-        return await asyncio.to_thread(views.cards, self.store, tasks)
+        return await finish_apart(views.cards, self.store, tasks)
 
     async def card(self, task: Task) -> Card:
         return (await self.cards([task]))[0]
 
     async def status(self) -> BoardStatus:
-        return await asyncio.to_thread(views.status, self.store)
+        return await finish_apart(views.status, self.store)
 
     async def snapshot(self, limit: int) -> BoardSnapshot:
         """With at most `limit` cards of each column."""
-        return await asyncio.to_thread(views.snapshot, self.store, limit)
+        return await finish_apart(views.snapshot, self.store, limit)
 
     async def workers(self) -> list[Worker]:
-        return await asyncio.to_thread(views.workers, self.store)
+        return await finish_apart(views.workers, self.store)
 
     async def retry(self, id: str) -> Task:
         return await self.change(id, transitions.retry)
@@ -111,7 +111,7 @@ class Board:
 
     async def claim(self, worker: str, capabilities: list[str], lease: float) -> Task | None:
         step = transitions.claim(worker, os.urandom(8).hex(), lease)
-        return await finish_in_thread(self.store.claim, capabilities, step)
+        return await finish_apart(self.store.claim, capabilities, step)
 
     async def renew(self, run: Task, lease: float) -> Task:
         return await self._under_claim(run, transitions.renew(run, lease))
@@ -129,14 +129,14 @@ class Board:
         return await self._under_claim(run, transitions.give_back(run))
 
     async def change(self, id: str, transition: Transition) -> Task:
-        return _found(id, await finish_in_thread(self.store.change, id, transition))
+        return _found(id, await finish_apart(self.store.change, id, transition))
 
     async def note(self, kind: TrailKind, task: str | None, worker: str | None, text: str = "") -> None:
         """Add to the trail something that changes no task."""
-        await finish_in_thread(self._note, kind, task, worker, text)
+        await finish_apart(self._note, kind, task, worker, text)
 
     async def cursor(self) -> int:
-        return await asyncio.to_thread(views.cursor, self.store)
+        return await finish_apart(views.cursor, self.store)
 
     async def trail(self, since: int, *, follow: bool = False) -> AsyncGenerator[list[TrailEvent]]:
         async for batch in self.lines(TRAIL, since, poll=5 if follow else None):
@@ -147,8 +147,8 @@ class Board:
         """Its id is known only to those who read it."""
         if len(text) > _LONGEST_MESSAGE:
             raise ForedeckError(Code.VALIDATION, f"A message may have {_LONGEST_MESSAGE:,} characters.", field="text")
-        message = Message(at=await asyncio.to_thread(self.store.now), sender=sender, to=to, text=text)
-        await finish_in_thread(self.store.append, MESSAGES, [message.model_dump_json(exclude={"id"})])
+        message = Message(at=await finish_apart(self.store.now), sender=sender, to=to, text=text)
+        await finish_apart(self.store.append, MESSAGES, [message.model_dump_json(exclude={"id"})])
         await self.note("message_sent", None, sender, f"to {to or 'all'}: {headline(text)}")
         return message
 
@@ -163,10 +163,10 @@ class Board:
 
     async def log(self, worker: str, text: str) -> None:
         lines = scrub(text).encode(errors="replace").decode().replace("\0", "␀").removesuffix("\n").split("\n")
-        await finish_in_thread(self.store.append, log_of(worker), lines)
+        await finish_apart(self.store.append, log_of(worker), lines)
 
     async def last_lines(self, stream: str, limit: int) -> list[Line]:
-        return await asyncio.to_thread(self.store.last, stream, limit)
+        return await finish_apart(self.store.last, stream, limit)
 
     async def lines(self, stream: str, since: int, poll: float | None = None) -> AsyncGenerator[list[Line]]:
         """To the stream's end or, with `poll`, for ever, through any time that the store is out of reach."""
@@ -174,7 +174,7 @@ class Board:
             while True:
                 bell.clear()
                 try:
-                    batch = await asyncio.to_thread(self.store.read, stream, since, _BATCH)
+                    batch = await finish_apart(self.store.read, stream, since, _BATCH)
                 except ForedeckError as error:
                     if poll is None or error.code != Code.BOARD_UNAVAILABLE:
                         raise

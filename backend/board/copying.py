@@ -1,11 +1,10 @@
 """Copies a board from one store to another. Each part goes on from where an interrupted copy left it."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 
 from ..errors import Code, ForedeckError
 from ..model.board import Task
-from ..tasks import finish_in_thread
+from ..tasks import finish_apart
 from .board import Board
 from .store import MESSAGES, TRAIL, Step, log_of
 
@@ -32,10 +31,10 @@ async def copy_board(source: Board, target: Board, progress: Callable[[int, int]
     missing = [task for id, task in tasks.items() if id not in present]
     for start in range(0, len(missing), _BATCH):
         await progress(len(present) + start, len(tasks))
-        await finish_in_thread(add, missing[start : start + _BATCH])
-    workers = await asyncio.to_thread(source.store.workers)
+        await finish_apart(add, missing[start : start + _BATCH])
+    workers = await finish_apart(source.store.workers)
     for worker in workers:
-        await asyncio.to_thread(target.store.put_worker, worker.model_copy(update={"stopped": True}))
+        await finish_apart(target.store.put_worker, worker.model_copy(update={"stopped": True}))
     for stream in (TRAIL, MESSAGES, *(log_of(worker.id) for worker in workers)):
         await _copy_lines(source, target, stream)
     return len(tasks)
@@ -51,5 +50,5 @@ async def _copy_lines(source: Board, target: Board, stream: str) -> None:
     copied = sum([len(batch) async for batch in target.lines(stream, 0)])
     async for batch in source.lines(stream, 0):
         if rest := batch[copied:]:
-            await finish_in_thread(target.store.append, stream, [line.text for line in rest])
+            await finish_apart(target.store.append, stream, [line.text for line in rest])
         copied = max(0, copied - len(batch))

@@ -1,6 +1,5 @@
 """Which board a caller means."""
 
-import asyncio
 import hashlib
 import os
 import re
@@ -16,6 +15,7 @@ from ..model.base import Model
 from ..model.board import BoardStatus
 from ..model.trust import PowerfulFile
 from ..paths import project_of, shorten, shown
+from ..tasks import finish_apart
 from .board import Board
 from .store import Store
 from .vault.store import Vault, is_vault
@@ -31,9 +31,9 @@ class BoardMade(Model):
 
 @asynccontextmanager
 async def open_board(vault: str | None, caller: Caller, folders: Folders) -> AsyncGenerator[Board]:
-    board = Board(await asyncio.to_thread(_locate, vault, caller, folders))
+    board = Board(await finish_apart(_locate, vault, caller, folders))
     try:
-        await asyncio.to_thread(board.store.verify)
+        await finish_apart(board.store.verify)
         yield board
     finally:
         await board.close()
@@ -54,7 +54,7 @@ async def init_board(vault: str | None, caller: Caller, folders: Folders) -> Boa
             Trust(folders, caller.env.get("HOME", "/")).agree(caller.path("."), vault_powers(caller.path(".")))
         return BoardMade(id=store.name, created=created)
 
-    return await asyncio.to_thread(make)
+    return await finish_apart(make)
 
 
 async def board_status(vault: str | None, caller: Caller, folders: Folders) -> BoardStatus:

@@ -8,7 +8,7 @@ from typing import NoReturn
 from ..errors import Code, ForedeckError
 from ..model.base import now
 from ..model.events import TrailEvent
-from ..tasks import finish_in_thread
+from ..tasks import finish_apart
 from . import transitions
 from .board import Board
 
@@ -32,11 +32,11 @@ class Upkeep:
             await asyncio.sleep(interval)
 
     async def once(self) -> list[TrailEvent]:
-        return [*await finish_in_thread(self._board.store.tidy), *await self._recover(), *await self._warn()]
+        return [*await finish_apart(self._board.store.tidy), *await self._recover(), *await self._warn()]
 
     async def _recover(self) -> list[TrailEvent]:
         board, events = self._board, list[TrailEvent]()
-        moment = await asyncio.to_thread(board.store.now)
+        moment = await finish_apart(board.store.now)
         for task in await board.tasks("doing"):
             if not task.lease_expires_at or task.lease_expires_at < moment:
                 why = f"The lease of {task.agent or 'its worker'} expired."

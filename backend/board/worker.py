@@ -15,7 +15,7 @@ from ..errors import Code, ForedeckError
 from ..model.board import Task, Work, Worker
 from ..model.fold import headline
 from ..processes.family import identify
-from ..tasks import finish_in_thread, happens
+from ..tasks import finish_apart, happens
 from . import transitions
 from .board import Board
 from .transitions import ClaimLost
@@ -84,7 +84,7 @@ class WorkerLoop:
         await self.work()
 
     async def register(self) -> None:
-        id, host, now = self.worker.id, socket.gethostname(), await asyncio.to_thread(self.board.store.now)
+        id, host, now = self.worker.id, socket.gethostname(), await finish_apart(self.board.store.now)
         for other in await self.board.workers():
             # Of another machine's process, nothing is known but its heartbeat.
             is_fresh = other.heartbeat_at and now - other.heartbeat_at < timedelta(seconds=3 * _HEARTBEAT_SECONDS)
@@ -223,7 +223,7 @@ class WorkerLoop:
 
     async def _beat(self, *, stopped: bool = False) -> None:
         store = self.board.store
-        await finish_in_thread(
+        await finish_apart(
             lambda: store.put_worker(self.worker.model_copy(update={"heartbeat_at": store.now(), "stopped": stopped}))
         )
 
