@@ -1,6 +1,151 @@
+"""The Health tab: a row of pages, of which the one on show is kept up to date."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from ...backend.commands.base import AnyCommand
+from ...backend.commands.cron import ListJobs
+from ...backend.commands.diagnose import DiagnoseOverview, ListCosts
+from ...backend.errors import ForedeckError
+from ...backend.model.events import Event
+from ...widgets.bars import Banner, Bar, Hint
+from ...widgets.health.connections import ProviderList, ServerList
+from ...widgets.health.jobs import JobList, RunList
+from ...widgets.health.records import EditableList
+from ...widgets.health.sections import SectionBar
+from ...widgets.health.troubles import TroubleList
+from .desk import Desk
+from .health_connections import ProvidersPage, ServersPage
+from .health_costs import CostsPage
+from .health_jobs import JobsPage
+from .health_log import LogPage
+from .health_overview import OverviewPage
+from .health_page import HealthPage, RecordsPage
 from .tabs import Tab
+
+REFRESH_SECONDS = 2.0
+_PAGES = ("overview", "providers", "servers", "schedules", "log", "costs")
 
 
 class HealthTab(Tab):
+    DEFAULT_CSS = "HealthTab { layout: vertical; }"
+    BINDINGS = [
+        *(
+            Binding(str(place + 1), f"turn_to({place})", f"Show the {name}", id=f"health.{name}")
+            for place, name in enumerate(_PAGES)
+        ),
+        Binding("right", "turn_by(1)", "Next page", id="health.next"),
+        Binding("left", "turn_by(-1)", "Previous page", id="health.previous"),
+    ]
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.overview, self.log_page, self.costs = OverviewPage(self), LogPage(self), CostsPage(self)
+        self.providers, self.servers, self.jobs = ProvidersPage(self), ServersPage(self), JobsPage(self)
+        self.subjects: dict[str, RecordsPage[Any]] = {"provider": self.providers, "mcp": self.servers, "job": self.jobs}
+        self.pages: list[HealthPage] = [self.overview, *self.subjects.values(), self.log_page, self.costs]
+        self.page: HealthPage = self.overview
+        self._bar, self._problem = SectionBar(desk.window.palette), Banner(desk.window.palette)
+        self._troubles = Counter[HealthPage | None]()
+        self._stale = asyncio.Event()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._bar, self._problem, *self.pages)
+
+    def on_mount(self) -> None:
+        self._timer = self.set_interval(REFRESH_SECONDS, self.reload, pause=True)
+        self.run_worker(self._keep_current)
+
     def enter(self) -> None:
-        pass
+        self._timer.resume()
+        self.turn_to(self.page)
+
+    def redraw(self, news: list[Event]) -> None:
+        if not self.display:
+            return self._timer.pause()
+        sections: list[Hint] = []
+        for name, page in zip(_PAGES, self.pages, strict=True):
+            count = self._troubles.total() if page is self.overview else self._troubles[page]
+            key = next(iter(self.desk.keymap.keys(f"health.{name}")), "")
+            sections.append(Hint(key, page.TITLE + f" !{count}" * bool(count), "attention" if count else "quiet", name))
+        return self._bar.show(sections, self.pages.index(self.page))
+
+    def hints(self) -> Sequence[Hint | None]:
+        hint = self.desk.keymap.hint
+        return [*self.page.hints(), hint("health.next", "next page"), hint("back", "back")]
+
+    def back(self) -> bool:
+        return self.page.back()
+
+    def show_for(self, request: AnyCommand) -> None:
+        """The page that answers a command."""
+        if isinstance(request, ListCosts):
+            self.costs.days = request.days
+        self.turn_to({ListCosts: self.costs, ListJobs: self.jobs}.get(type(request), self.overview))
+
+    def turn_to(self, page: HealthPage) -> None:
+        self.page = page
+        for each in self.pages:
+            each.display = each is page
+        if self.display:
+            self.screen.set_focus(page.entrance)
+        self.reload()
+        self.desk.changed()
+
+    def reload(self) -> None:
+        self._stale.set()
+
+    def act(self, flow: Callable[[], Awaitable[object]]) -> None:
+        async def then_reload() -> None:
+            try:
+                await flow()
+            finally:
+                self.reload()
+
+        self.desk.run(then_reload)
+
+    def action_turn_to(self, place: int) -> None:
+        self.turn_to(self.pages[place])
+
+    def action_turn_by(self, step: int) -> None:
+        self.action_turn_to((self.pages.index(self.page) + step) % len(self.pages))
+
+    def on_bar_pressed(self, pressed: Bar.Pressed) -> None:
+        pressed.stop()
+        self.action_turn_to(_PAGES.index(pressed.action))
+
+    def on_row_list_moved(self) -> None:
+        self.desk.changed()
+
+    on_row_list_chosen = on_row_list_moved
+
+    async def _keep_current(self) -> None:
+        while await self._stale.wait():
+            self._stale.clear()
+            if not self.display or self.desk.lost:  # A call would start a daemon that was stopped on purpose.
+                continue
+            try:
+                found = await self.desk.backend.call(DiagnoseOverview())
+                self._troubles = Counter(self.subjects.get(hint.subject) for hint in found.hints)
+                await self.page.load(found)
+                self._problem.show()
+            except (ForedeckError, OSError) as error:
+                self._problem.show(f"✗ {ForedeckError.of(error).message}")
+            self.desk.changed()
+
+
+# Set here, since the tab names itself.
+HealthTab.KEY_SECTIONS = {
+    "Health": (HealthTab, TroubleList, CostsPage),
+    "Providers, MCP servers and schedules": (EditableList,),
+    "Providers": (ProviderList,),
+    "MCP servers": (ServerList,),
+    "Schedules": (JobList,),
+    "A schedule's history": (RunList,),
+    "Log": (LogPage,),
+}

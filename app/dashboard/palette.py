@@ -1,9 +1,13 @@
 """Every command, from the palette or typed after a slash."""
 
+from typing import TYPE_CHECKING, cast
+
 from rich.text import Text
 
 from ...backend.commands.base import AnyCommand
 from ...backend.commands.changes import ListChanges
+from ...backend.commands.cron import ListJobs
+from ...backend.commands.diagnose import DiagnoseOverview, ListCosts
 from ...backend.commands.history import HandOff, SearchSessions
 from ...backend.commands.sessions import ConfigOption, CreateSession, SessionMode, SessionModel, UseSession
 from ...backend.commands.table import COMMANDS, line_about
@@ -21,6 +25,9 @@ from .creating import create, hand_over, new_session
 from .desk import Desk
 from .forms import asked, run_form
 from .managing import pick_option
+
+if TYPE_CHECKING:
+    from .health import HealthTab
 
 OWN_SLASHES = {"exit": "Close the dashboard. Sessions keep running."}
 _UNLISTED = ("palette", "back")
@@ -81,6 +88,8 @@ async def carry_out(desk: Desk, request: AnyCommand) -> None:
             await search_sessions(desk, request)
         case ListChanges(turn=None, file=[]) if request.session in (None, desk.place.session):
             await desk.tabs.open("changes")
+        case DiagnoseOverview() | ListJobs(conversation_id=None) | ListCosts():
+            cast("HealthTab", await desk.tabs.open("health")).show_for(request)
         case HandOff(preview=False):
             await hand_over(desk, request)
         case FollowEvents():

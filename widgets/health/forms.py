@@ -26,13 +26,13 @@ def provider_form(old: Provider | None, carry_out: CarryOut, models: Sequence[st
     """`models` are suggested."""
     has_key = bool(old and old.key_source != "none")
     kept = f"Leave both empty to keep {old.api_key_env or 'the stored key'}." if old and has_key else None
-    platforms = _choices(*[_UNSAID] * (not old), *get_args(Platform))
+    platforms = choices_of(*[_UNSAID] * (not old), *get_args(Platform))
     fields = [
-        _text("name", "Name", old and old.name, required=True),
-        _text("platform", "Platform", old.platform if old else _UNSAID, choices=platforms),
-        _text("base_url", "Base URL", old and old.base_url, None if old else "Empty for the platform's own."),
-        _text("api_key", "Key", None, secret=True),
-        _text("api_key_env", "Or variable", None, kept or "One that holds the key."),
+        text_field("name", "Name", old and old.name, required=True),
+        text_field("platform", "Platform", old.platform if old else _UNSAID, choices=platforms),
+        text_field("base_url", "Base URL", old and old.base_url, None if old else "Empty for the platform's own."),
+        text_field("api_key", "Key", None, secret=True),
+        text_field("api_key_env", "Or variable", None, kept or "One that holds the key."),
         FormField(id="models", title="Models", type="array", default=old.models if old else None),
         *([FormField(id="forget", title="Remove key", type="boolean")] if has_key else []),
     ]
@@ -54,14 +54,14 @@ def provider_form(old: Provider | None, carry_out: CarryOut, models: Sequence[st
 def server_form(old: Server | None, carry_out: CarryOut) -> FormDialog:
     held = [*old.transport.env, *old.transport.headers] if old else []
     fields = [
-        _text("name", "Name", old and old.name, required=True),
-        _text("target", "Command or URL", old and whereabouts(old), required=True),
-        _text("type", "Type", _UNSAID, choices=_choices(_UNSAID, *get_args(Transport))),
-        _text("description", "About", old and old.description),
-        *(_text(f"={name}", name, None, "Empty keeps the stored value.", secret=True) for name in held),
-        _text("new_name", "New secret", None, "The name of a variable, or for a URL of a header."),
-        _text("new_value", "Its value", None, secret=True),
-        *([FormField(id="unset", title="Remove", type="array", choices=_choices(*held))] if held else []),
+        text_field("name", "Name", old and old.name, required=True),
+        text_field("target", "Command or URL", old and whereabouts(old), required=True),
+        text_field("type", "Type", _UNSAID, choices=choices_of(_UNSAID, *get_args(Transport))),
+        text_field("description", "About", old and old.description),
+        *(text_field(f"={name}", name, None, "Empty keeps the stored value.", secret=True) for name in held),
+        text_field("new_name", "New secret", None, "The name of a variable, or for a URL of a header."),
+        text_field("new_value", "Its value", None, secret=True),
+        *([FormField(id="unset", title="Remove", type="array", choices=choices_of(*held))] if held else []),
     ]
 
     async def submit(values: Values) -> None:
@@ -91,9 +91,9 @@ def _words(line: str) -> list[str]:
         raise ForedeckError(Code.VALIDATION, "A quote in the command is not closed.") from None
 
 
-def _text(id: str, title: str, default: str | None, about: str | None = None, **more: Any) -> FormField:
+def text_field(id: str, title: str, default: str | None, about: str | None = None, **more: Any) -> FormField:
     return FormField(id=id, title=title, type="string", default=default or None, description=about, **more)
 
 
-def _choices(*names: str) -> dict[str, str]:
+def choices_of(*names: str) -> dict[str, str]:
     return {name: name for name in names}

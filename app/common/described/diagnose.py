@@ -8,8 +8,9 @@ from ....backend.commands.base import AnyCommand
 from ....backend.commands.diagnose import ListConversations, ListMessages
 from ....backend.model import diagnosis
 from ....backend.model.base import Model, Page
-from ....backend.model.diagnosis import BackendHealth, Conversation, Cost, Diagnosis, Hint, Message, Part, Tally
+from ....backend.model.diagnosis import BackendHealth, Conversation, Cost, Diagnosis, Hint, Message, Part
 from ....backend.model.safe_text import one_line, visible
+from ....widgets.drawing.health_wording import ALL_WELL, health_facts, hint_subject, overview_facts
 from ....widgets.drawing.layout import Cell, badge, facts, lines, table
 from ....widgets.drawing.wording import STATES, Badge, age, money, plural
 from ..listings import Layout, laid_out
@@ -21,7 +22,6 @@ STANDINGS = {
     "unchecked": Badge("·", "untried", "quiet"),
     "off": Badge("·", "off", "quiet"),
 }
-_SUBJECTS = {"daemon": "", "conversation": "session", "mcp": "MCP server"}
 _LEVELS = {"INFO": "dim", "WARNING": "yellow"}
 _BAR = 24
 
@@ -33,10 +33,10 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
         return lines([_list(command, page.items, width), more if len(page.items) < page.total else None])
     match result:
         case Diagnosis():
-            return _overview(result)
+            return lines([facts(overview_facts(result)), *(_hints(result.hints) or ["", ALL_WELL])])
         case BackendHealth():
             return lines(
-                [facts([*_health(result), ("build", result.build), ("log", result.log)]), *_hints(result.hints)]
+                [facts([*health_facts(result), ("build", result.build), ("log", result.log)]), *_hints(result.hints)]
             )
         case Conversation():
             return _conversation(result)
@@ -74,41 +74,10 @@ def _list(command: AnyCommand, items: Sequence[Model], width: int) -> Text:
     return _costs(cast("Sequence[Cost]", items), width)
 
 
-def _overview(found: Diagnosis) -> Text:
-    states = ", ".join(f"{count:,} {STATES[state].word}" for state, count in found.conversations.items())
-    tallies = {"providers": found.providers, "MCP servers": found.mcp, "jobs": found.cron, "teams": found.teams}
-    spent = " + ".join(money(amount, currency) for currency, amount in found.spent_today.items())
-    rows = [("sessions", states or "none"), *((name, _tally(t)) for name, t in tallies.items()), ("spent today", spent)]
-    return lines(
-        [facts([*_health(found.health), *rows]), *(_hints(found.hints) or ["", "Nothing is stuck or failing."])]
-    )
-
-
-def _health(health: BackendHealth) -> list[tuple[str, Cell]]:
-    up = (
-        f"up {age(health.started_at)}, pid {health.pid}"
-        if health.via == "daemon" and health.started_at
-        else "no daemon"
-    )
-    state = f"{'✓' if health.status == 'ok' else '!'} {health.status} · {health.version} · {up}"
-    room = f"{health.memory_bytes / 1e6:,.0f} MB of memory, {health.store_bytes / 1e6:,.1f} MB of store"
-    return [
-        ("Foredeck", (state, "green" if health.status == "ok" else "yellow")),
-        ("uses", f"{room}, {plural(health.agents, 'running agent')}"),
-    ]
-
-
-def _tally(tally: Tally) -> Cell:
-    notes = {"failing": tally.failing, "off": tally.total - tally.enabled}
-    some = ", ".join(f"{count} {word}" for word, count in notes.items() if count)
-    return (f"{tally.total} ({some})" if some else str(tally.total or "none"), "red" * bool(tally.failing))
-
-
 def _hints(hints: Sequence[Hint]) -> list[Text | str]:
     found: list[Text | str] = []
     for hint in hints:
-        about = f"{_SUBJECTS.get(hint.subject, hint.subject)} {one_line(hint.label)}".strip()
-        found += ["", Text.assemble(("! ", "yellow"), (about, "bold")), f"  {one_line(hint.message)}"]
+        found += ["", Text.assemble(("! ", "yellow"), (hint_subject(hint), "bold")), f"  {one_line(hint.message)}"]
         found += [Text(f"  {one_line(hint.suggested_command)}", "cyan")] if hint.suggested_command else []
     return found
 

@@ -6,8 +6,9 @@ from foredeck.backend.library.store import Library
 from foredeck.backend.model.base import now
 from foredeck.backend.model.servers import Server, ServerTest, ServerTool, ShownTransport
 from foredeck.backend.providers.store import Providers
-from foredeck.widgets.health.connections import ConnectionPane, ProviderList, ServerList
+from foredeck.widgets.health.connections import ProviderList, ServerList
 from foredeck.widgets.health.forms import provider_form, server_form
+from foredeck.widgets.health.records import RecordPane
 from support.deck import eventually
 
 from ..dialogs.driver import opened, result
@@ -20,7 +21,7 @@ REMOTE = Server(id="b", name="docs", enabled=False, transport=ShownTransport(typ
 
 
 class Tab(Host):
-    on_server_action_wanted = on_provider_action_wanted = Host.hear
+    on_action_wanted = Host.hear
 
 
 @pytest.fixture
@@ -36,11 +37,10 @@ def fill(app, **texts):
 
 
 async def test_the_keys_ask_for_what_the_server_under_the_cursor_allows():
-    app = Tab(pane := ConnectionPane(ServerList(DARK)))
+    app = Tab(pane := RecordPane(ServerList(DARK)))
     async with app.run_test(size=(120, 24)) as pilot:
         pane.rows.focus()
         await pilot.press("t", "i")
-        assert "No MCP servers" in app.text
         pane.show([LOCAL, REMOTE])
         await pilot.press("l", "t")
         assert "✓ db" in app.text and "1 tool" in app.text and HOSTILE_SHOWN in app.text
@@ -49,8 +49,8 @@ async def test_the_keys_ask_for_what_the_server_under_the_cursor_allows():
         pane.show([LOCAL], busy={"a"})
         await pilot.press("enter")
         assert "working" in app.text
-    wanted = [("import", None), ("test", LOCAL), ("log_in", REMOTE), ("toggle", REMOTE), ("edit", LOCAL)]
-    assert [(heard.action, heard.server) for heard in app.heard] == wanted
+    wanted = [("import", None), ("test", LOCAL), ("log_in", REMOTE), ("toggle", REMOTE), ("open", LOCAL)]
+    assert [(heard.action, heard.record) for heard in app.heard] == wanted
 
 
 async def test_a_provider_is_added_with_its_key_masked_and_then_listed(backend, deck):
@@ -61,12 +61,12 @@ async def test_a_provider_is_added_with_its_key_masked_and_then_listed(backend, 
         await pilot.press("enter")
         await result(app)
     assert Providers(deck.folders).endpoint("anthropic", {}).key == "sk-form-marker"
-    app = Tab(pane := ConnectionPane(ProviderList(DARK)))
+    app = Tab(pane := RecordPane(ProviderList(DARK)))
     async with app.run_test() as pilot:
         pane.show((await backend.call(ListProviders())).items)
         pane.rows.focus()
         await pilot.press("m")
-        assert "untested" in app.text and (app.heard[0].action, app.heard[0].provider.id) == ("models", "anthropic")
+        assert "untested" in app.text and (app.heard[0].action, app.heard[0].record.id) == ("models", "anthropic")
 
 
 async def test_the_form_asks_for_the_key_again_when_the_base_url_changes(backend):
