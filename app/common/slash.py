@@ -2,11 +2,11 @@
 
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...backend.adapter.base import Backend
-from ...backend.commands.base import SESSION_IN_USE, AnyCommand, build, parameters
+from ...backend.commands.base import SESSION_IN_USE, AnyCommand, Parameter, build, parameters
 from ...backend.commands.proposals import AddRule, AnswerProposal
 from ...backend.commands.table import COMMANDS, GROUPS, LISTED, SHORT_FORMS, Commands, children
 from ...backend.commands.turns import PassCommand
@@ -36,6 +36,23 @@ class HelpWanted:
 
 
 @dataclass(frozen=True)
+class SecretsWanted:
+    """A command with `-` for a secret, which is then asked for out of sight."""
+
+    command: type[AnyCommand]
+    fields: Mapping[str, object]
+
+    async def answered(self, ask_secret: Callable[[str], Awaitable[str | None]]) -> AnyCommand:
+        fields = dict(self.fields)
+        for secret in _dashed(self.command, fields):
+            form = f", as {secret.marker.value}" if secret.marker.value else ""
+            if not (typed := await ask_secret(f"The value of {secret.label}{form}. It is not shown.")):
+                raise ForedeckError(Code.MISSING_INPUT, f"Nothing was given for {secret.label}.", field=secret.name)
+            fields[secret.name] = typed
+        return build(self.command, fields)
+
+
+@dataclass(frozen=True)
 class Suggestion:
     text: str
     """What replaces the word that is being typed."""
@@ -51,11 +68,19 @@ def is_slash(line: str) -> bool:
 
 def has_secret(line: str) -> bool:
     """Such a line belongs in no history."""
+    return without_secrets(line) != line
+
+
+def without_secrets(line: str) -> str:
+    """A command is cut where its first secret starts, since a quote that is not closed leaves the end unknown."""
     command = COMMANDS.get(_split_path(line.removeprefix("/"))[0]) if is_slash(line) else None
-    return bool(command) and any(p.marker.secret and (p.positional or p.label in line) for p in parameters(command))
+    if not (command and (flags := [re.escape(p.label) for p in parameters(command) if p.marker.secret])):
+        return line
+    found = re.search(rf"\s(?:{'|'.join(flags)})(?:=|\s+)(?!-(?:\s|$))(?=\S)", line)
+    return line[: found.end()] + "•••" if found else line
 
 
-def parse(line: str, place: Place) -> AnyCommand | HelpWanted:
+def parse(line: str, place: Place) -> AnyCommand | HelpWanted | SecretsWanted:
     """Foredeck's commands come first. An agent's command of the same name is reached through /passthrough."""
     path, rest = _split_path(line.removeprefix("/"))
     if path == "help":
@@ -83,7 +108,11 @@ def parse(line: str, place: Place) -> AnyCommand | HelpWanted:
             raise ForedeckError(Code.MISSING_INPUT, message, field=parameter.name, suggested_command="/proposal list")
         if parameter.marker is SESSION_IN_USE and place.session and not names_agent_instead(command, fields):
             fields.setdefault(parameter.name, place.session)
-    return build(command, fields)
+    return SecretsWanted(command, fields) if _dashed(command, fields) else build(command, fields)
+
+
+def _dashed(command: type[AnyCommand], fields: Mapping[str, object]) -> list[Parameter]:
+    return [p for p in parameters(command) if p.marker.secret and fields.get(p.name) == "-"]
 
 
 def names_agent_instead(command: type[AnyCommand], fields: Mapping[str, object]) -> bool:

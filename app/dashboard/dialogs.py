@@ -71,6 +71,9 @@ class Dialogs:
     async def ask_text(self, question: str, text: str = "", *, multiline: bool = False) -> str | None:
         return await self.ask(question, TextDialog(question, text, multiline))
 
+    async def ask_secret(self, question: str) -> str | None:
+        return await self.ask(question, TextDialog(question, secret=True))
+
     async def read(self, title: str, text: Text) -> None:
         await self.ask(f"{title}: the result is ready.", ReadDialog(title, text))
 

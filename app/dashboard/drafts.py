@@ -11,6 +11,7 @@ from ...backend.files import take_lock, write_atomically
 from ...backend.folders import Folders
 from ...backend.model.base import Model
 from ...backend.model.comments import Comment
+from ..common.slash import has_secret
 
 FORMAT_VERSION = 1
 _REMEMBERED = 200
@@ -87,13 +88,15 @@ class Drafts:
         return self.written.drafts.get(session_id, "")
 
     def put(self, session_id: str, text: str) -> None:
+        text = "" if has_secret(text) else text
         if text != self.get(session_id):
             self._drafts[session_id] = text
             self.written = self.written.with_drafts({session_id: text})
 
     def remember(self, session_id: str, text: str) -> None:
-        self._prompts.append((session_id, text))
-        self.written = self.written.with_prompts([(session_id, text)])
+        if not has_secret(text):
+            self._prompts.append((session_id, text))
+            self.written = self.written.with_prompts([(session_id, text)])
 
     def forget(self, session_ids: set[str]) -> None:
         self._gone |= session_ids

@@ -7,13 +7,14 @@ from typing import Any
 
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.content import Content
 
 from ...backend.commands.base import AnyCommand
 from ...backend.commands.cron import ListJobs
 from ...backend.commands.diagnose import DiagnoseOverview, ListCosts
 from ...backend.errors import ForedeckError
 from ...backend.model.events import Event
-from ...widgets.bars import Banner, Bar, Hint
+from ...widgets.bars import Banner, Bar, Hint, key_name
 from ...widgets.health.connections import ProviderList, ServerList
 from ...widgets.health.jobs import JobList, RunList
 from ...widgets.health.records import EditableList
@@ -29,6 +30,7 @@ from .health_page import HealthPage, RecordsPage
 from .tabs import Tab
 
 REFRESH_SECONDS = 2.0
+_KEYS_IN_A_NARROW_ROW = 4
 _PAGES = ("overview", "providers", "servers", "schedules", "log", "costs")
 
 
@@ -73,6 +75,7 @@ class HealthTab(Tab):
             count = self._troubles.total() if page is self.overview else self._troubles[page]
             key = next(iter(self.desk.keymap.keys(f"health.{name}")), "")
             sections.append(Hint(key, page.TITLE + f" !{count}" * bool(count), "attention" if count else "quiet", name))
+        self._name_further_keys()
         return self._bar.show(sections, self.pages.index(self.page))
 
     def hints(self) -> Sequence[Hint | None]:
@@ -123,6 +126,15 @@ class HealthTab(Tab):
         self.desk.changed()
 
     on_row_list_chosen = on_row_list_moved
+
+    def _name_further_keys(self) -> None:
+        """A narrow screen's bottom row has no room for all of a list's keys, so its border takes the rest."""
+        further = [each for each in self.page.hints() if each][_KEYS_IN_A_NARROW_ROW:] * self.screen.has_class(
+            "-narrow"
+        )
+        named = Content(" · ".join(f"{key_name(each.key)} {each.label}" for each in further))
+        if named.markup != (self.page.entrance.border_subtitle or ""):
+            self.page.entrance.border_subtitle = named
 
     async def _keep_current(self) -> None:
         while await self._stale.wait():

@@ -28,11 +28,9 @@ class CostsPage(HealthPage):
     DEFAULT_CSS = """
     CostsPage {
         & CostChart { height: 1fr; }
-        & Panel.outline { height: auto; max-height: 45%; }
+        & Panel { height: auto; max-height: 45%; }
         &.-empty Panel { display: none; }
     }
-    .-roomy CostsPage { layout: horizontal; }
-    .-roomy CostsPage Panel.outline { width: 56; height: 1fr; max-height: 100%; }
     """
     BINDINGS = [Binding("p", "period", "Show costs for another period", id="costs.period")]
 

@@ -28,11 +28,7 @@ if TYPE_CHECKING:
 
 class JobsPage(RecordsPage[Job]):
     TITLE = "Schedules"
-    DEFAULT_CSS = """
-    JobsPage RunList { height: 1fr; }
-    .-short JobsPage RunList, .-short JobsPage.-history Panel { display: none; }
-    .-short JobsPage.-history RunList { display: block; }
-    """
+    DEFAULT_CSS = "JobsPage RunList { height: 1fr; }"
 
     def __init__(self, tab: "HealthTab") -> None:
         runs = RunList(tab.desk.window.palette)

@@ -17,7 +17,7 @@ from ...backend.commands.turns import CancelTurn
 from ...backend.model import diagnosis
 from ...backend.model.diagnosis import Diagnosis
 from ...widgets.bars import Hint
-from ...widgets.drawing.health_wording import ALL_WELL, overview_facts
+from ...widgets.drawing.health_wording import ALL_WELL, overview_facts, tallies
 from ...widgets.drawing.layout import facts, lines
 from ...widgets.health.log import LogList
 from ...widgets.health.records import Panel, RecordPane
@@ -32,8 +32,6 @@ if TYPE_CHECKING:
     from .health import HealthTab
 
 _WARNINGS = 20
-_COUNTED = slice(3, 7)
-"""The facts that are counts of parts."""
 
 
 class Mend(NamedTuple):
@@ -46,13 +44,11 @@ class OverviewPage(RecordsPage[diagnosis.Hint]):
     DEFAULT_CSS = """
     OverviewPage {
         & > Horizontal { height: auto; }
-        & > Horizontal > Panel.outline { width: 2fr; height: auto; }
-        & LogList { display: none; width: 3fr; height: 10; }
+        & > Horizontal > Panel { width: 2fr; height: auto; }
+        & LogList { display: none; width: 3fr; height: 11; }
         & RecordPane > RecordList { height: 1fr; max-height: 100%; }
         & RecordPane > Vertical { height: 6; }
     }
-    .-roomy OverviewPage LogList { display: block; }
-    .-roomy OverviewPage > Horizontal > Panel.outline { height: 10; }
     OverviewPage RecordPane.-beside > Vertical { height: 1fr; }
     """
 
@@ -69,8 +65,8 @@ class OverviewPage(RecordsPage[diagnosis.Hint]):
     async def load(self, found: Diagnosis) -> None:
         rows, count = overview_facts(found), len(found.hints)
         if self.screen.has_class("-short"):
-            counts = (f"{name} {cell if isinstance(cell, str) else cell[0]}" for name, cell in rows[_COUNTED])
-            rows = [rows[0], rows[2], ("set up", " · ".join(each for each in counts if not each.endswith("none")))]
+            counts = (f"{name} {tally.total}" for name, tally in tallies(found).items() if tally.total)
+            rows = [*(row for row in rows if row[0] in ("Foredeck", "sessions")), ("set up", " · ".join(counts))]
         verdict = f"! {count} {'thing needs' if count == 1 else 'things need'} attention." if count else f"✓ {ALL_WELL}"
         tone = self.palette.style("attention" if count else "good")
         self.standing.show(lines([Text.assemble((verdict, f"bold {tone}")), facts(rows)]))

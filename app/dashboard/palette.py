@@ -64,6 +64,8 @@ async def run_slash(desk: Desk, line: str, place: slash.Place) -> None:
     if line.strip() == "/exit":
         return desk.frame.action_do("quit")
     request = slash.parse(line, place)
+    if isinstance(request, slash.SecretsWanted):
+        request = await request.answered(desk.dialogs.ask_secret)
     if not isinstance(request, slash.HelpWanted):
         return await carry_out(desk, request)
     if not request.path:

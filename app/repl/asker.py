@@ -21,6 +21,7 @@ class Person(Asker, Protocol):
 
     is_there: bool
 
+    async def ask_secret(self, question: str) -> str | None: ...
     def terminal(self) -> AbstractAsyncContextManager[None]: ...
 
 
@@ -59,6 +60,10 @@ class InlineAsker:
         self._put(question)
         return await self._read("?", ())
 
+    async def ask_secret(self, question: str) -> str | None:
+        self._put(question)
+        return await self._read("?", (), secret=True)
+
     async def run_on_terminal(self, argv: Sequence[str], env: Mapping[str, str]) -> int:
         await self._painter.paint()
         async with self.terminal():
@@ -70,14 +75,14 @@ class InlineAsker:
     def _put(self, question: str) -> None:
         self._painter.say(f"? {question}", "attention")
 
-    async def _read(self, label: str, offered: Sequence[str]) -> str | None:
+    async def _read(self, label: str, offered: Sequence[str], *, secret: bool = False) -> str | None:
         self.asking += 1
         try:
             await self._painter.paint()
-            typed = await self._prompt.ask(label, offered)
+            typed = await self._prompt.ask(label, offered, secret=secret)
         finally:
             self.asking -= 1
-        self._painter.say(f"{label} {'(backed out)' if typed is None else typed}")
+        self._painter.say(f"{label} {'(backed out)' if typed is None else '•••' if secret else typed}")
         return typed
 
 
@@ -99,6 +104,9 @@ class Nobody:
         pass
 
     async def ask_text(self, question: str) -> str | None:
+        return None
+
+    async def ask_secret(self, question: str) -> str | None:
         return None
 
     async def run_on_terminal(self, argv: Sequence[str], env: Mapping[str, str]) -> int:

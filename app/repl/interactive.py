@@ -13,6 +13,7 @@ from ...backend.model.events import Event
 from ...backend.model.fold import headline
 from ...widgets.drawing.wording import plural
 from ..common.alert import alert_sequence
+from ..common.slash import without_secrets
 from ..launcher.opening import Opening
 from .asker import InlineAsker
 from .interpreter import Interpreter
@@ -44,7 +45,10 @@ class Interactive:
         self._is_open = False
         self._sending: asyncio.Task[bool] | None = None
         self._cancelling: asyncio.Task[bool] | None = None
-        self._window.doing, self._window.unsent = self._doing, lambda: [line.text for line in prompt.lines]
+        self._window.doing, self._window.unsent = (
+            self._doing,
+            lambda: [without_secrets(each.text) for each in prompt.lines],
+        )
         if problem:
             self._painter.complain(problem)
 
@@ -91,7 +95,8 @@ class Interactive:
             return True
         if step.kind == "exit":
             return False
-        task = self._jobs.start("sending" if step.kind == "prompt" else headline(line.text, 30), step.work)
+        title = headline(without_secrets(line.text), 30)
+        task = self._jobs.start("sending" if step.kind == "prompt" else title, step.work)
         self._painter.wake()
         self._sending = task if step.kind == "prompt" and self._seat.session else None
         if step.kind != "wait":

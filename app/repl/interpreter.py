@@ -81,7 +81,8 @@ class Interpreter:
             return Step("exit", self._painter.paint)
         if not (text.startswith("!") or slash.is_slash(text)):
             return Step("prompt", partial(self.send, PromptSession(text=text, mentions=True)))
-        self._painter.print(Text.assemble("\n", ("❯ ", self._painter.palette.style("quiet")), (visible(text), "bold")))
+        echo = visible(slash.without_secrets(text))
+        self._painter.print(Text.assemble("\n", ("❯ ", self._painter.palette.style("quiet")), (echo, "bold")))
         if text.startswith("!"):
             return Step("command", partial(self._shell.run, text[1:]))
         word, _, rest = text.replace("/terminal attach", "/attach", 1).partition(" ")
@@ -96,6 +97,8 @@ class Interpreter:
         if isinstance(command, slash.HelpWanted):
             self._painter.draw(partial(guide, command.path, place))
             return Step("command", self._painter.paint)
+        if isinstance(command, slash.SecretsWanted):
+            return Step("command", partial(self._perform_with_secrets, command))
         if isinstance(command, Prompting) and command.session == place.session:
             return Step("prompt", partial(self.send, command))
         streams = command.follow if isinstance(command, ReadTerminal | ReadLog) else command.spec.streams
@@ -140,6 +143,9 @@ class Interpreter:
             login = await self._call(Authenticate(session=session_id))
             if login.status == "logged_in":
                 await self._call(prompt)
+
+    async def _perform_with_secrets(self, wanted: slash.SecretsWanted) -> None:
+        await self.perform(await wanted.answered(self._person.ask_secret))
 
     def _is_here(self, command: CancelTurn) -> bool:
         return bool(self._seat.session and command.session == self._seat.session.id)

@@ -19,7 +19,13 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.layout import BufferControl, ConditionalContainer, FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.layout.containers import VerticalAlign
 from prompt_toolkit.layout.dimension import Dimension
-from prompt_toolkit.layout.processors import AfterInput, AppendAutoSuggestion, ConditionalProcessor, TabsProcessor
+from prompt_toolkit.layout.processors import (
+    AfterInput,
+    AppendAutoSuggestion,
+    ConditionalProcessor,
+    PasswordProcessor,
+    TabsProcessor,
+)
 from prompt_toolkit.output import ColorDepth, create_output
 from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.styles import DynamicStyle, Style
@@ -43,6 +49,7 @@ class Line(NamedTuple):
 class Question:
     label: str
     offered: Sequence[str]
+    secret: bool
     answer: asyncio.Future[str | None] = field(default_factory=asyncio.Future[str | None])
 
 
@@ -122,12 +129,12 @@ class Prompt:
             self.buffer.document = Document(text)
             self.menu.close()
 
-    async def ask(self, label: str, offered: Sequence[str] = ()) -> str | None:
+    async def ask(self, label: str, offered: Sequence[str] = (), *, secret: bool = False) -> str | None:
         """The question waits for an empty line, so that what was meant for the agent is never taken as its answer."""
         async with self._one_question:
             while self.buffer.text:
                 await self._is_empty.wait()
-            self.question = question = Question(label, offered)
+            self.question = question = Question(label, offered, secret)
             self._text_changed(self.buffer)
             try:
                 return await question.answer
@@ -161,13 +168,15 @@ class Prompt:
     def _layout(self) -> Layout:
         search = SearchToolbar(ignore_case=True, backward_search_prompt="  search history: ")
         is_blank = Condition(lambda: not (self.buffer.text or self.question) and self.app.current_buffer is self.buffer)
+        is_secret = Condition(lambda: bool(self.question and self.question.secret))
         placeholder = AfterInput(lambda: f"Message {self.addressee}    / commands   @ files   ! shell", "class:quiet")
         control = BufferControl(
             self.buffer,
             [
+                ConditionalProcessor(PasswordProcessor("•"), is_secret),
                 ShortenLongLines(),
                 TabsProcessor(char1=" ", char2=" "),
-                AppendAutoSuggestion(),
+                ConditionalProcessor(AppendAutoSuggestion(), ~is_secret),
                 ConditionalProcessor(placeholder, is_blank),
             ],
             search_buffer_control=search.control,

@@ -19,10 +19,13 @@ class TextDialog(Dialog[str]):
     BINDINGS = [Binding("ctrl+s", "accept", "Done", id="dialog.accept")]
     AUTO_FOCUS = "LineEditor, PageEditor"
 
-    def __init__(self, title: str, text: str = "", multiline: bool = False, language: str | None = None) -> None:
+    def __init__(
+        self, title: str, text: str = "", multiline: bool = False, language: str | None = None, *, secret: bool = False
+    ) -> None:
         super().__init__(title)
         self._text = text
         self._language = language
+        self._secret = secret
         self._multiline = multiline or "\n" in text
         self.set_class(self._multiline, "page")
 
@@ -30,7 +33,9 @@ class TextDialog(Dialog[str]):
         if self._multiline:
             yield PageEditor(self._text, self._language, self.palette).add_class("body")
         else:
-            yield LineEditor(self._text)
+            editor = LineEditor(self._text)
+            editor.password = self._secret
+            yield editor
         yield buttons()
 
     def keys(self) -> str:

@@ -15,10 +15,13 @@ def hint_subject(hint: Hint) -> str:
 
 def overview_facts(found: Diagnosis) -> list[tuple[str, Cell]]:
     states = ", ".join(f"{count:,} {STATES[state].word}" for state, count in found.conversations.items())
-    tallies = {"providers": found.providers, "MCP servers": found.mcp, "jobs": found.cron, "teams": found.teams}
     spent = " + ".join(money(amount, currency) for currency, amount in found.spent_today.items())
-    rows = [("sessions", states or "none"), *((name, _tally(t)) for name, t in tallies.items()), ("spent today", spent)]
-    return [*health_facts(found.health), *rows]
+    counts = ((name, _tally(tally)) for name, tally in tallies(found).items())
+    return [*health_facts(found.health), ("sessions", states or "none"), *counts, ("spent today", spent)]
+
+
+def tallies(found: Diagnosis) -> dict[str, Tally]:
+    return {"providers": found.providers, "MCP servers": found.mcp, "jobs": found.cron, "teams": found.teams}
 
 
 def health_facts(health: BackendHealth) -> list[tuple[str, Cell]]:

@@ -13,7 +13,7 @@ from ..drawing.layout import Cell, table
 from ..drawing.wording import money
 from ..rows import Heading, RowList
 
-_PATTERNS = (("█", "accent"), ("░", "good"), ("▚", "attention"), ("≡", "keyword"), ("#", "busy"))
+_PATTERNS = (("▇", "accent"), ("░", "good"), ("▚", "attention"), ("≡", "keyword"), ("#", "busy"))
 """For the agents that cost most."""
 _OTHERS = ("·", "quiet")
 _DAY = "%a %m-%d"

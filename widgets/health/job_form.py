@@ -1,8 +1,8 @@
 """The form that adds and edits a scheduled job. It shows the next runs while the schedule is typed."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import Any, cast, get_args
 from zoneinfo import ZoneInfo
 
@@ -46,12 +46,12 @@ class JobForm(FormDialog):
             field("name", "Name", required=True),
             field("schedule", "When", _EXAMPLES, required=True),
             field("message", "Prompt", required=True),
-            field("session", "Session", "Empty for a new one each time, of this agent and folder:"),
+            field("session", "Session", "Or a new one each time, of this agent and folder:"),
             field("agent", "Agent"),
             field("workspace", "Folder"),
-            field("approve", "May do unasked", choices=choices_of(*get_args(Approve))),
+            field("approve", "Allows", "What a run may do unasked.", choices=choices_of(*get_args(Approve))),
             field("unanswered", "The rest", choices=choices_of(*get_args(Unanswered))),
-            FormField(id="timeout", title="Timeout, seconds", type="number", default=start.get("timeout")),
+            FormField(id="timeout", title="Timeout (s)", type="number", default=start.get("timeout")),
             field("tz", "Time zone", None if old else "Empty for the machine's."),
         ]
 
@@ -64,7 +64,7 @@ class JobForm(FormDialog):
         values = self._values()
         if (asked := {name: values[name] for name in ("schedule", "tz") if name in values}) != self._previewed:
             self._previewed = asked
-            self.run_worker(self._preview(asked), "preview", "preview", exclusive=True)
+            self.run_worker(partial(self._preview, asked), group="preview", exclusive=True)
 
     async def _preview(self, asked: Values) -> None:
         text = _EXAMPLES
@@ -76,8 +76,7 @@ class JobForm(FormDialog):
                 text = forecast_text(forecast).plain
         except ForedeckError as error:
             text = f"? {error.message}"
-        with suppress(StopIteration):  # The form may have closed meanwhile.
-            next(iter(self.query(".muted").results(Static))).update(Content(visible(text)))
+        self.query(".muted").first(Static).update(Content(visible(text)))
 
     def _request(self, values: Values) -> AnyCommand:
         """An edit names only what was changed: a schedule that is given again would count its intervals afresh."""

@@ -110,13 +110,13 @@ class Panel(VerticalScroll):
     """Text in a border. It is drawn again only when it differs."""
 
     DEFAULT_CSS = """
-    Panel { padding: 0 1; }
-    Panel.outline:focus { border: round $border; }
-    Panel.outline:nocolor:focus { border: heavy $border; }
+    Panel { height: 1fr; padding: 0 1; border: round $border-blurred; }
+    Panel:focus { border: round $border; }
+    Panel:nocolor:focus { border: heavy $border; }
     """
 
     def __init__(self) -> None:
-        super().__init__(classes="outline")
+        super().__init__()
         self._body, self._text = Static(), Text()
 
     @property
