@@ -9,6 +9,7 @@ from contextlib import suppress
 from importlib.resources import files
 
 from rich.cells import cell_len
+from textual import events
 from textual.app import App
 from textual.binding import Binding
 from textual.notifications import SeverityLevel
@@ -50,6 +51,12 @@ class Window(App[None], inherit_bindings=False):
 
     def on_ready(self) -> None:
         self._serving = self.run_worker(self._load())
+
+    async def on_event(self, event: events.Event) -> None:
+        """Textual gives alt+a the character `a`, so an editor would type it and no binding would see it."""
+        if isinstance(event, events.Key) and event.key.startswith("alt+"):
+            event.character = None
+        await super().on_event(event)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not (action == "leave" and self.screen is self.frame and self.frame.is_taken())
