@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 DRIFT_CODES = (Code.DRIFT_DETECTED, Code.DRIFT_MERGE_CONFLICT, Code.DRIFT_MERGE_UNSUPPORTED)
 
 _ALWAYS = "always "
-_POLICIES: dict[DriftPolicy, str] = {
+POLICIES: dict[DriftPolicy, str] = {
     "merge": "Carry it into the agent, for every runtime",
     "keep": "Leave it in this boundary alone",
     "discard": "Write the agent's version, after a backup",
@@ -33,8 +33,8 @@ async def settle_drift(
     while True:
         details = error.details
         agent, runtime, can_merge = details["agent"], details["runtime"], error.code == Code.DRIFT_DETECTED
-        policies: list[DriftPolicy] = [policy for policy in _POLICIES if can_merge or policy != "merge"]
-        choices = [Choice(id=policy, name=policy.title(), description=_POLICIES[policy]) for policy in policies]
+        policies: list[DriftPolicy] = [policy for policy in POLICIES if can_merge or policy != "merge"]
+        choices = [Choice(id=policy, name=policy.title(), description=POLICIES[policy]) for policy in policies]
         choices += [_always(policy, f"And never ask again for {agent}") for policy in policies if can_merge]
         question = f"{agent} was changed in its {runtime} boundary" if can_merge else "That cannot be merged"
         entries = [DriftEntry.model_validate(entry) for entry in details["entries"]]

@@ -57,7 +57,7 @@ async def create(desk: Desk, request: CreateSession) -> Session:
 
 async def welcome(desk: Desk) -> str:
     """For a pane with no session."""
-    key, runtimes = desk.keymap.name("new_session"), await _runtimes(desk)
+    key, runtimes = desk.keymap.name("new_session"), await usable_runtimes(desk)
     if _has_agent(desk, runtimes, await _usual_agent(desk)):
         return (
             f"Type a message to start a session in this folder.\n\n{key} chooses its agent, model and approval first."
@@ -67,9 +67,9 @@ async def welcome(desk: Desk) -> str:
     return f"No coding agent is installed yet.\n\n{offer}\n\nOr install one yourself:\n{installs}"
 
 
-async def new_session(desk: Desk) -> None:
-    runtimes, settings, session = await _runtimes(desk), desk.settings.current(), desk.session
-    usual = await _usual_agent(desk)
+async def new_session(desk: Desk, chosen: str | None = None) -> None:
+    runtimes, settings, session = await usable_runtimes(desk), desk.settings.current(), desk.session
+    usual = chosen or await _usual_agent(desk)
     agent = usual or (session.agent if session else next((r.id for r in runtimes if r.available), ""))
     if not _has_agent(desk, runtimes, usual):
         if not (agent := await desk.dialogs.choose("Choose a first agent", _first_choices(runtimes))):
@@ -94,7 +94,7 @@ async def fork(desk: Desk) -> None:
 
 async def hand_off(desk: Desk) -> None:
     session = desk.need_session()
-    other = next((r.id for r in await _runtimes(desk) if r.available and r.id != session.agent), None)
+    other = next((r.id for r in await usable_runtimes(desk) if r.available and r.id != session.agent), None)
     title, fixed = f"Hand off {session.label}", {"session": session.id, "preview": None}
     await run_form(desk, HandOff, lambda request: hand_over(desk, request), title, given={"agent": other}, fixed=fixed)
 
@@ -106,7 +106,7 @@ async def hand_over(desk: Desk, request: HandOff) -> None:
 
 async def import_session(desk: Desk) -> None:
     agent, folder = (desk.session.agent, desk.session.workspace) if desk.session else (None, workspace(desk))
-    agents = [Choice(id=r.id, name=r.id, description=r.title) for r in await _runtimes(desk) if r.available]
+    agents = [Choice(id=r.id, name=r.id, description=r.title) for r in await usable_runtimes(desk) if r.available]
     if desk.session and all(choice.id != agent for choice in agents):
         agents.insert(0, Choice(id=desk.session.agent, name=desk.session.agent_label))
     if len(agents) > 1 and not (agent := await desk.dialogs.choose("Import from", agents, agent)):
@@ -122,7 +122,7 @@ async def import_session(desk: Desk) -> None:
         await create(desk, CreateSession(agent=agent, workspace=folder, startup="load", source=source))
 
 
-async def _runtimes(desk: Desk) -> list[RuntimeCheck]:
+async def usable_runtimes(desk: Desk) -> list[RuntimeCheck]:
     return [runtime for runtime in (await desk.backend.call(ListRuntimes())).items if runtime.source != "bundled"]
 
 

@@ -27,10 +27,12 @@ from .forms import asked, run_form
 from .managing import pick_option
 
 if TYPE_CHECKING:
+    from .agents import AgentsTab
     from .health import HealthTab
 
 OWN_SLASHES = {"exit": "Close the dashboard. Sessions keep running."}
 _UNLISTED = ("palette", "back")
+_IN_AGENTS_TAB = ("agent list", "registry list", "registry search")
 _TOAST_LINES = 2
 _RECENT_EVENTS = 200
 
@@ -92,6 +94,8 @@ async def carry_out(desk: Desk, request: AnyCommand) -> None:
             await desk.tabs.open("changes")
         case DiagnoseOverview() | ListJobs(conversation_id=None) | ListCosts():
             cast("HealthTab", await desk.tabs.open("health")).show_for(request)
+        case _ if request.spec.path in _IN_AGENTS_TAB and request.model_fields_set <= {"query"}:
+            cast("AgentsTab", await desk.tabs.open("agents")).go_to(request)
         case HandOff(preview=False):
             await hand_over(desk, request)
         case FollowEvents():
@@ -105,6 +109,8 @@ async def carry_out(desk: Desk, request: AnyCommand) -> None:
 async def _show_result(desk: Desk, request: AnyCommand) -> None:
     result = await desk.call(request)
     desk.changed()
+    if request.spec.writes and (tab := desk.tabs.current):
+        tab.reload()
     if request.spec.writes and isinstance(result, Session | Option):
         return  # The screen shows it.
     text = describe(request, result, _width(desk))

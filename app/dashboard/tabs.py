@@ -46,6 +46,9 @@ class Tab(Horizontal):
     def redraw(self, news: list[Event]) -> None:
         """Called for every frame once it is mounted, on show or not, so it must be cheap when nothing has changed."""
 
+    def reload(self) -> None:
+        """A command has changed something, and no event may say so."""
+
     def hints(self) -> Sequence[Hint | None] | None:
         """For the bottom row. With None, those bindings of the focused widget that have `show`."""
         return None

@@ -1,11 +1,8 @@
 """Behind the composer: drafts, history, completion, and sending."""
 
 import asyncio
-import os
-import tempfile
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from ...backend.commands.sessions import CreateSession
@@ -18,6 +15,7 @@ from ..common import slash
 from .creating import create, new_session
 from .desk import Desk
 from .drafts import Drafts
+from .editor import in_editor
 from .managing import shows_a_turn
 
 if TYPE_CHECKING:
@@ -101,16 +99,7 @@ class Writing:
             desk.window.notify(f"Nothing to cancel. {desk.keymap.name('quit')} quits.")
 
     async def use_editor(self) -> None:
-        env = self._desk.backend.caller.env
-        editor = env.get("VISUAL") or env.get("EDITOR") or "vi"
-        with tempfile.TemporaryDirectory(prefix="foredeck-") as folder:
-            (path := Path(folder, "prompt.md")).write_text(self._composer.text, encoding="utf-8")
-            # By convention the variable is a shell command, such as `code --wait`.
-            if status := await self._desk.dialogs.run_on_terminal(
-                ["sh", "-c", f'{editor} "$1"', "sh", os.fspath(path)], {}
-            ):
-                raise ForedeckError(Code.IO_FAILURE, f"{editor} ended with {status}, so the prompt is as it was.")
-            self._composer.rewrite(path.read_text(encoding="utf-8-sig", errors="replace").removesuffix("\n"))
+        self._composer.rewrite((await in_editor(self._desk, self._composer.text, "prompt")).removesuffix("\n"))
 
     async def keep_completing(self) -> None:
         """One question at a time, about the latest text, so that no key ever waits for an answer."""

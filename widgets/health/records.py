@@ -44,7 +44,7 @@ class RecordList(RowList, Generic[Record]):
 
     ROW_HEIGHT = 2
     TITLE: ClassVar[str]
-    NEEDS_NONE = ("add", "import")
+    NEEDS_NONE: ClassVar[tuple[str, ...]] = ("add", "import")
 
     def __init__(self, palette: Palette) -> None:
         super().__init__(palette)
