@@ -1,6 +1,6 @@
 """The questions that a named agent's start can raise: which runtime, and what becomes of drift."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ...backend.adapter.base import Backend
 from ...backend.commands.base import AnyCommand
@@ -40,7 +40,7 @@ async def settle_drift(
         entries = [DriftEntry.model_validate(entry) for entry in details["entries"]]
         if not (answer := await asker.review(question, entries_text(entries), choices)):
             return None
-        policy = next(policy for policy in policies if answer.endswith(policy))
+        policy = cast("DriftPolicy", answer.removeprefix(_ALWAYS))
         fields: dict[str, Any] = {"runtime": runtime, "seen": details["digest"], "field": [e.field for e in entries]}
         if isinstance(command, ResolveDrift):
             return {**fields, "policy": policy}
