@@ -41,10 +41,10 @@ async def new_session(
     """Recorded, with its agent found and its boundary written, but not yet started."""
     settings, folder = call.around.settings.read(), call.workspace(workspace)
     call.around.rules.all()
-    call.sessions.check_name(fields.get("name"))
     given = {name: value for name, value in fields.items() if value is not None}
     options, wish = dict(given.get("chosen", {})), agent if isinstance(agent, Wish) else Wish(agent)
     chosen, launch = await call.plan(replace(wish, model=options.get("model") or wish.model), folder, download=download)
+    call.sessions.check_name(fields.get("name"))  # Before any drift is settled.
     start = await finish_in_thread(fit_out, chosen, launch, call.around.folders)
     given["chosen"] = call.context.chosen | choices(chosen.agent and chosen.agent.model, None) | options
     if start.wired:  # The runtime starts on the provider's model, and may have another name for it.

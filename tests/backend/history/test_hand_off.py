@@ -46,7 +46,7 @@ async def test_a_hand_off_that_cannot_be_made_leaves_no_trace(backend, session):
     assert (await failure(session.call(HandOff, agent=puppet()))).code == Code.VALIDATION
     await session.prompt("hello")
     assert (await failure(session.call(HandOff))).code == Code.MISSING_INPUT
-    assert (await failure(session.call(HandOff, agent="no-such-program"))).code.startswith("RUNTIME")
+    assert (await failure(session.call(HandOff, agent="no-such-program"))).code == Code.AGENT_NOT_FOUND
     await session.prompt("gate never", no_wait=True)
     assert (await failure(session.call(HandOff, agent=puppet()))).code == Code.SESSION_BUSY
     assert ((await backend.call(ListSessions())).total, await session.blocks("notice")) == (1, [])
