@@ -1,6 +1,308 @@
+"""The Board tab: the tasks and who works on them, and the keys that take a task from a sentence to its merge."""
+
+from collections.abc import Sequence
+from functools import partial
+from time import monotonic
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.worker import Worker
+
+from ...backend.commands.task_review import DiffTask
+from ...backend.commands.tasks import ShowBoard, ShowTask
+from ...backend.errors import Code, ForedeckError
+from ...backend.model.board import Card, Column
+from ...backend.model.events import Event, SessionUpdated
+from ...widgets.bars import Banner, Hint
+from ...widgets.board.lanes import Lanes
+from ...widgets.board.workers import WorkerList
+from ...widgets.review.diff_view import DiffView
+from ...widgets.rows import RowList
+from .board_feed import MOST_CARDS, BoardFeed
+from .board_flows import BoardFlows
+from .board_overview import BoardOverview
+from .desk import Desk
+from .reviewing import Reviewing
 from .tabs import Tab
+from .task_page import TaskPage
+
+_VERBS: dict[str, tuple[Column, ...]] = {
+    "merge": ("review",),
+    "retry": ("failed",),
+    "send_back": ("review", "failed"),
+    "edit": ("pending", "failed"),
+    "cancel": ("pending", "doing", "review"),
+}
+"""The columns in which each key is offered."""
+_PAINT_SECONDS = 0.25
 
 
 class BoardTab(Tab):
+    DEFAULT_CSS = "BoardTab { layout: vertical; } BoardTab > TaskPage { height: 1fr; }"
+    BINDINGS = [
+        Binding("n", "new", "New task", id="board.new"),
+        Binding("N", "new(True)", "New task, to come after this one", id="board.new_after"),
+        Binding("slash", "filter", "Filter the tasks", id="board.filter"),
+        Binding("w", "worker", "Start a worker", id="board.worker"),
+        Binding("W", "workers", "Go to the workers, or back", id="board.workers"),
+        Binding("t", "team", "Start a team", id="board.team"),
+        Binding("o", "session", "Open the task's session", id="board.session"),
+        Binding("m", "verb('merge')", "Merge the task", id="board.merge"),
+        Binding("s", "verb('send_back')", "Send it back, with your comments", id="board.send_back"),
+        Binding("e", "verb('edit')", "Edit the task", id="board.edit"),
+        Binding("r", "verb('retry')", "Retry the task", id="board.retry"),
+        Binding("x,delete", "verb('cancel')", "Cancel the task", id="board.cancel"),
+    ]
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.feed = BoardFeed(desk)
+        self.banner, self.overview, self.page = Banner(desk.window.palette), BoardOverview(desk), TaskPage(desk)
+        self._following: Worker[None] | None = None
+        self._drawn_for: object = None
+        self._drawn_at = 0.0
+
+    @property
+    def card(self) -> Card | None:
+        """The one that the keys act on."""
+        if self.page.display:
+            return self.page.card
+        seen = self.overview.lanes.seen
+        return seen.card if seen and self.overview.lanes.display and not self._is_among_workers else None
+
+    @property
+    def _flows(self) -> BoardFlows:
+        return BoardFlows(self.desk, self.feed)
+
+    @property
+    def _is_among_workers(self) -> bool:
+        return self.screen.focused is self.overview.workers
+
+    def compose(self) -> ComposeResult:
+        yield from (self.banner, self.overview, self.page)
+
     def enter(self) -> None:
-        pass
+        self._draw()
+        self.redraw([])
+        if self.page.display:
+            self.page.enter()
+        else:
+            self.screen.set_focus(self.overview.home)
+
+    async def carry_out(self, request: ShowBoard | ShowTask | DiffTask) -> None:
+        """A slash command that has this tab for its result."""
+        if request.vault != self.feed.vault:
+            self.feed = BoardFeed(self.desk, request.vault)
+            self._stop_following()
+        self._close_page()
+        if not isinstance(request, ShowBoard):
+            self._open_page(await self.desk.call(ShowTask(id=request.id, vault=request.vault)))
+
+    def back(self) -> bool:
+        overview = self.overview
+        if self.page.display:
+            if not self.page.back():
+                self._close_page()
+        elif self.screen.focused in (overview.workers, overview.glance):
+            self.screen.set_focus(overview.home)
+        elif overview.filter.display:
+            overview.filter.clear()
+            self.on_input_submitted()
+        else:
+            return False
+        return True
+
+    def redraw(self, news: list[Event]) -> None:
+        if not self.display or self.desk.lost:
+            self._stop_following()
+        elif not self._following:
+            self._following = self.run_worker(self.feed.follow)
+        if not self.display:
+            return
+        if self.page.display:
+            self.page.redraw(news)
+        else:
+            state = (self.feed, self.feed.version, self.desk.window.size)
+            is_stale = state != self._drawn_for or any(isinstance(event, SessionUpdated) for event in news)
+            if is_stale or monotonic() - self._drawn_at > _PAINT_SECONDS:
+                self._drawn_for = state
+                self._draw()
+        self._warn()
+
+    def hints(self) -> Sequence[Hint | None]:
+        hint, card, overview = self.desk.keymap.hint, self.card, self.overview
+        back = hint("back", "back")
+        if self.screen.focused is overview.filter:
+            return [Hint("enter", "keep"), hint("back", "clear")]
+        if self.feed.failure and not self.page.display:
+            is_untrusted = self.feed.failure.code == Code.WORKSPACE_UNTRUSTED
+            return [hint("diff.comment", "review and trust" if is_untrusted else "try again", "accent"), back]
+        starts = [hint("board.worker", "start worker"), hint("board.team", "start team")]
+        if self._is_among_workers:
+            hand = overview.workers.hand
+            opens = hint("workers.open", "log" if hand.worker else "start") if hand else None
+            return [opens, hint("workers.stop", "stop") if hand and hand.worker else None, *starts, back]
+        verbs = {v: hint(f"board.{v}", v.replace("_", " ")) for v in _VERBS if card and card.in_column in _VERBS[v]}
+        if card and "send_back" in verbs and (comments := self.page.comments_on(self.feed, card)):
+            verbs["send_back"] = hint("board.send_back", f"send back {len(comments)}", "accent")
+        cancel = verbs.pop("cancel", None)
+        session = hint("board.session", "session") if card and card.work and card.work.session else None
+        if self.page.display:
+            return [*verbs.values(), *self.page.hints(), back, session, cancel]
+        if (seen := overview.lanes.seen) and seen.needs_person:
+            opens = hint("list.open", "answer", "attention")
+        else:
+            opens = hint("list.open", "review" if card.in_column == "review" else "details") if card else None
+        later = [hint("board.filter", "filter"), hint("board.workers", "workers"), starts[1]] if card else starts[1:]
+        return [opens, *verbs.values(), hint("board.new", "new task"), session, starts[0], cancel, *later]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (self.page.display and action in ("filter", "workers"))
+
+    def action_new(self, after: bool = False) -> None:
+        async def create(earlier: Card | None) -> None:
+            if card := await self._flows.create(earlier):
+                self.overview.lanes.point_at(card.id)
+                self.desk.changed()
+
+        self.desk.run(partial(create, self.card if after else None))
+
+    def action_filter(self) -> None:
+        self.overview.filter.display = True
+        self.screen.set_focus(self.overview.filter)
+        self._widen()
+
+    def action_worker(self) -> None:
+        """For a task that waits, the form has the role that it asks for."""
+        role = card.role if (card := self.card) and card.status == "pending" else ""
+        self.desk.run(partial(self._flows.start_worker, role))
+
+    def action_workers(self) -> None:
+        self.screen.set_focus(self.overview.home if self._is_among_workers else self.overview.workers)
+
+    def action_team(self) -> None:
+        self.desk.run(self._flows.start_team)
+
+    def action_session(self) -> None:
+        if not (card := self.card):
+            return
+        if not (session := self.desk.sessions.get((card.work and card.work.session) or "")):
+            why = "was deleted, or is on its worker's machine" if card.work else "starts when an agent takes it"
+            self.notify(f"The session of task {card.id} {why}.")
+            return
+        self.desk.show(session.id)
+        self.desk.tabs.sessions()
+        if self.desk.proposals(session.id):
+            self.desk.frame.action_do("next_waiting")
+
+    def action_verb(self, verb: str) -> None:
+        if not (card := self.card):
+            return
+        if card.in_column not in _VERBS[verb]:
+            self.notify(f"To {verb.replace('_', ' ')}, a task must be in {' or '.join(_VERBS[verb])}.")
+        elif verb in ("merge", "send_back"):
+            self.desk.run(partial(self._settle, card, merge=verb == "merge"))
+        else:
+            flows = self._flows
+            self.desk.run(partial({"edit": flows.edit, "retry": flows.retry, "cancel": flows.cancel}[verb], card))
+
+    @on(RowList.Chosen, "CardList")
+    def _chosen(self, message: RowList.Chosen) -> None:
+        self.overview.lanes.point_at(message.key)
+        if (seen := self.overview.lanes.seen) and seen.needs_person:
+            self.action_session()
+        elif seen:
+            self._open_page(seen.card)
+
+    @on(RowList.Chosen, "WorkerList")
+    def _worker_chosen(self) -> None:
+        if hand := self.overview.workers.hand:
+            flows = self._flows
+            self.desk.run(partial(flows.read_log, hand.worker) if hand.worker else partial(flows.start_team, hand.name))
+
+    def on_worker_list_stop_wanted(self) -> None:
+        if (hand := self.overview.workers.hand) and hand.worker and hand.worker.alive:
+            self.desk.run(partial(self._flows.stop, hand.worker))
+        elif hand:
+            self.notify(f"{hand.name} is not running here.")
+
+    @on(DiffView.Chosen)
+    def _try_again(self) -> None:
+        async def ask() -> None:
+            await self.desk.call(ShowBoard(limit=1, vault=self.feed.vault))
+            self._stop_following()
+            self.desk.changed()
+
+        if self.feed.failure and not self.page.display:
+            self.desk.run(ask)
+
+    def on_lanes_moved(self) -> None:
+        lanes = self.overview.lanes
+        if lanes.seen and lanes.is_at_an_end and self.feed.unseen.get(lanes.seen.card.in_column):
+            self._widen()
+        self._draw()
+        self.desk.changed()
+
+    def on_row_list_moved(self) -> None:
+        self.desk.changed()
+
+    def on_input_changed(self) -> None:
+        self._draw()
+
+    def on_input_submitted(self) -> None:
+        self.overview.filter.display = bool(self.overview.filter.value.strip())
+        self.enter()
+
+    def on_resize(self) -> None:
+        self.desk.changed()
+
+    async def _settle(self, card: Card, *, merge: bool) -> None:
+        """The two ways out of review. Afterwards the cursor is on the next task there."""
+        page, feed, flows = self.page, self.feed, self._flows
+        comments, diff = page.comments_on(feed, card), page.diff if page.display else None
+        try:
+            if not await (flows.merge(card, diff, len(comments)) if merge else flows.send_back(card, comments)):
+                return
+        finally:
+            page.reload()
+        await page.drop_comments(feed, card, comments)
+        if self.card and self.card.id == card.id and self.display and self.screen is self.desk.window.screen:
+            self._close_page()
+            if other := next((c for c in feed.cards.values() if c.in_column == "review" and c.id != card.id), None):
+                self.overview.lanes.point_at(other.id)
+
+    def _draw(self) -> None:
+        self._drawn_at = monotonic()
+        self.overview.show(self.feed)
+
+    def _warn(self) -> None:
+        problems = self.feed.problems
+        if self.page.display:
+            self.banner.show(self.page.trouble and f"! {self.page.trouble}", "attention")
+        else:
+            more = f" ({len(problems) - 1} more)" * (len(problems) > 1)
+            self.banner.show(f"✗ {problems[0]}{more}" if problems and not self.feed.failure else "")
+
+    def _open_page(self, card: Card) -> None:
+        self.overview.display = False
+        self.page.open(self.feed, card)
+
+    def _close_page(self) -> None:
+        self.overview.display, self.page.display = True, False
+        self.desk.frame.minimize()
+        self.enter()
+
+    def _widen(self) -> None:
+        if self.feed.limit < MOST_CARDS and any(self.feed.unseen.values()):
+            self.feed.limit = MOST_CARDS
+            self._stop_following()
+            self.desk.changed()
+
+    def _stop_following(self) -> None:
+        if self._following:
+            self._following.cancel()
+            self._following = None
+
+
+BoardTab.KEY_SECTIONS = {"Board": (BoardTab, Lanes), "Workers": (WorkerList,), **Reviewing.KEY_SECTIONS}

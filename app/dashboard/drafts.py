@@ -15,6 +15,8 @@ from ..common.slash import has_secret
 
 FORMAT_VERSION = 1
 _REMEMBERED = 200
+OF_A_TASK = "task "
+"""Starts the key of comments that are on a task of the board, and so outlast any session."""
 
 
 class Written(Model):
@@ -82,7 +84,7 @@ class Drafts:
     def load(self, is_gone: Callable[[str], bool]) -> None:
         self.written = self.file.read()
         known = (*self.written.drafts, *dict(self.written.history), *self.written.comments)
-        self.forget({id for id in known if id and is_gone(id)})
+        self.forget({id for id in known if id and not id.startswith(OF_A_TASK) and is_gone(id)})
 
     def get(self, session_id: str) -> str:
         return self.written.drafts.get(session_id, "")

@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..model.base import Page
+from ..model.base import Model, Page
 from ..model.board import BoardSnapshot, Card, Column, Description, Priority, Role
+from ..model.events import TrailEvent
 from .base import Argument, Command, Done, Flag, Paging, Spec, VaultFlag
 
 GROUPS = {"task": "Queue work for workers, then review and merge it."}
@@ -61,6 +62,20 @@ class ShowTask(Command[Card]):
     """Show a task in full, with its result and what it waits for."""
 
     spec = Spec("task show", ("task show 1", "task show 1 --json"), agents=True, runs="anywhere")
+    id: TaskArgument
+    vault: VaultFlag = None
+
+
+class TaskStory(Model):
+    id: str
+    card: Card
+    trail: list[TrailEvent] = Field(description="What has happened to it, as far as the end of the trail tells.")
+
+
+class TraceTask(Command[TaskStory]):
+    """Show a task in full, with its lines of the trail."""
+
+    spec = Spec("trace-task", (), agents=True, runs="anywhere", hidden=True)
     id: TaskArgument
     vault: VaultFlag = None
 

@@ -1,9 +1,11 @@
 import asyncio
+import json
 import time
 
 from ..board.location import open_board
+from ..board.store import TRAIL, trail_events
 from ..commands.base import Done
-from ..commands.tasks import CancelTask, CreateTask, EditTask, ListTasks, RetryTask, ShowBoard, ShowTask, WatchBoard
+from ..commands.tasks import CancelTask, CreateTask, EditTask, ListTasks, RetryTask, ShowBoard, ShowTask, TaskStory, TraceTask, WatchBoard
 from ..errors import Code, ForedeckError
 from ..model.base import Page
 from ..model.board import BoardSnapshot, BoardStatus, Card, Column
@@ -13,6 +15,8 @@ from .registry import Here, in_caller
 
 _POLL_SECONDS = 3
 """A worker's death rings no bell."""
+_TRACED_LINES = 10_000
+"""The trail has no index, so a task's story is looked for only this far back."""
 _LEAST_REST_SECONDS, _REST_PER_LOOK = 0.05, 4
 
 
@@ -52,6 +56,15 @@ async def list_tasks(request: ListTasks, here: Here) -> Page[Card]:
 async def show(request: ShowTask, here: Here) -> Card:
     async with open_board(request.vault, here.caller, here.folders) as board:
         return await board.card(await board.get(request.id))
+
+
+@in_caller.of(TraceTask)
+async def trace(request: TraceTask, here: Here) -> TaskStory:
+    async with open_board(request.vault, here.caller, here.folders) as board:
+        card, lines = await board.card(await board.get(request.id)), await board.last_lines(TRAIL, _TRACED_LINES)
+    quoted = json.dumps(card.id, ensure_ascii=False)
+    near = trail_events([line for line in lines if quoted in line.text])
+    return TaskStory(id=card.id, card=card, trail=[event for event in near if event.task == card.id])
 
 
 @in_caller.of(EditTask)

@@ -25,6 +25,8 @@ class Entry(NamedTuple):
 
 
 class ChangeList(RowList):
+    BELOW_COMMENTS = "Turns"
+
     def __init__(self, palette: Palette, on_chosen: Callable[[], None]) -> None:
         """`on_chosen` is called at once: a message would come after the keys behind it."""
         super().__init__(palette)
@@ -52,7 +54,8 @@ class ChangeList(RowList):
         place = self.keys.index(self.cursor) if self.cursor in self.keys else len(self.keys)
         near = [*self.keys[place:], *reversed(self.keys[:place])] if self.cursor else []
         self.entries = remarks | changes
-        above = [Heading(f"{plural(len(remarks), 'comment')} to send"), *remarks, Heading("Turns")] if remarks else []
+        waiting = Heading(f"{plural(len(remarks), 'comment')} to send")
+        above = [waiting, *remarks, Heading(self.BELOW_COMMENTS)] if remarks else []
         self.set_rows([*above, *changes])
         if self.cursor not in self.entries:
             files = (key for key in (*near, *changes) if key in changes and changes[key].file)

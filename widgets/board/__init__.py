@@ -1,0 +1,1 @@
+"""The task board: its columns, its workers, and one task in full."""

@@ -1,0 +1,117 @@
+"""Lists of tasks: one column of cards, or every column in one list where there is no room for five."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from rich.text import Text
+
+from ...backend.model.board import Card
+from ...backend.model.fold import headline
+from ...backend.model.safe_text import one_line
+from ...backend.model.sessions import Session
+from ..drawing.board_wording import task_badge, task_note
+from ..drawing.lines import wrap
+from ..drawing.wording import Badge, age, session_badge
+from ..rows import Heading, RowList, spread
+from ..session_list import needs_person
+
+_PRIORITY_TONES = {"critical": "bad", "high": "attention"}
+_LONGEST_TITLE = 200
+
+
+class Seen(NamedTuple):
+    """A task, with what its session and its worker are at."""
+
+    card: Card
+    session: Session | None = None
+    is_deserted: bool = False
+    """Its worker has died."""
+
+    @property
+    def needs_person(self) -> bool:
+        return self.card.status == "doing" and self.session is not None and needs_person(self.session)
+
+    @property
+    def badge(self) -> Badge:
+        if self.card.status == "doing" and self.is_deserted:
+            return Badge("✗", "worker gone", "bad")
+        if self.card.status == "doing" and self.session and session_badge(self.session).tone in ("attention", "bad"):
+            return session_badge(self.session)
+        return task_badge(self.card)
+
+    @property
+    def title(self) -> str:
+        return one_line(headline(self.card.description, _LONGEST_TITLE))
+
+    @property
+    def note(self) -> str:
+        """What its column does not say already."""
+        card, badge = self.card, self.badge
+        if card.status == "doing":
+            activity = self.session.activity if self.session and not self.is_deserted else ""
+            return " · ".join(filter(None, (badge.word * (badge.word != "doing"), task_note(card), activity)))
+        return "" if card.in_column == "review" else task_note(card)
+
+    def matches(self, typed: str) -> bool:
+        card = self.card
+        about = (card.id, card.description, card.role, card.priority, card.agent or "", card.in_column, self.badge.word)
+        text = " ".join(about).casefold()
+        return all(word in text for word in typed.casefold().split())
+
+
+class CardList(RowList):
+    ROW_HEIGHT = 3
+
+    _seen: Mapping[str, Seen] = {}
+    _title = Text()
+
+    def entitle(self, title: Text) -> None:
+        """Setting a title repaints the whole pane, even if it is the same."""
+        if title != self._title:
+            self.border_title = self._title = title
+
+    def show(self, seen: Mapping[str, Seen], entries: Sequence[str | Heading]) -> None:
+        self._seen = seen
+        self.set_rows(entries)
+
+    def draw(self, key: str, part: int, width: int) -> Text:
+        seen = self._seen[key]
+        if part == 2:
+            return spread(Text("  ") + self._facts(seen.card), self._age(seen.card), width)
+        if seen.note:
+            return Text("  ") + self._note(seen) if part else self._named(seen, seen.title)
+        room = max(width - self._named(seen, "").cell_len, 1)
+        first = "".join(text for line in wrap([(seen.title, "")], room)[:1] for text, _ in line.runs)
+        rest = seen.title.removeprefix(first).strip()
+        return Text(f"  {rest}") if part else self._named(seen, first)
+
+    def _named(self, seen: Seen, title: str) -> Text:
+        badge, style = seen.badge, self.palette.style
+        return Text.assemble((badge.mark, style(badge.tone)), " ", (one_line(seen.card.id), "bold"), " ", title)
+
+    def _note(self, seen: Seen) -> Text:
+        tone = seen.badge.tone if seen.badge.tone in ("attention", "bad") else "quiet"
+        return Text.assemble((one_line(seen.note), self.palette.style(tone)))
+
+    def _facts(self, card: Card) -> Text:
+        style, is_open = self.palette.style, card.status != "done"
+        priority = card.priority * (card.priority != "normal" and is_open)
+        worker = f"@{card.agent}" if card.agent and card.status != "pending" else ""
+        facts = ((priority, _PRIORITY_TONES.get(priority, "quiet")), (card.role, "quiet"), (worker, "quiet"))
+        return Text(" ").join(Text(one_line(fact), style(tone)) for fact, tone in facts if fact)
+
+    def _age(self, card: Card) -> Text:
+        return Text(f"{age(card.updated_at):>3}", self.palette.style("quiet"))
+
+
+class CardRows(CardList):
+    """A line for each task. What is said about it takes no more than its share, so that the title can be read."""
+
+    ROW_HEIGHT = 1
+
+    def draw(self, key: str, part: int, width: int) -> Text:
+        seen = self._seen[key]
+        title, note, facts = self._named(seen, seen.title), self._note(seen), self._facts(seen.card)
+        facts.truncate(width // 3, overflow="ellipsis")
+        note.truncate(max(width // 4, width - title.cell_len - facts.cell_len - 9), overflow="ellipsis")
+        return spread(title, Text("  ").join(filter(None, (note, facts, self._age(seen.card)))), width)
