@@ -11,7 +11,7 @@ from textual.worker import Worker
 
 from ...backend.commands.task_review import DiffTask
 from ...backend.commands.tasks import ShowBoard, ShowTask
-from ...backend.errors import Code, ForedeckError
+from ...backend.errors import Code
 from ...backend.model.board import Card, Column
 from ...backend.model.events import Event, SessionUpdated
 from ...widgets.bars import Banner, Hint
@@ -77,7 +77,7 @@ class BoardTab(Tab):
 
     @property
     def _is_among_workers(self) -> bool:
-        return self.screen.focused is self.overview.workers
+        return self.screen.focused is self.overview.crew
 
     def compose(self) -> ComposeResult:
         yield from (self.banner, self.overview, self.page)
@@ -104,7 +104,7 @@ class BoardTab(Tab):
         if self.page.display:
             if not self.page.back():
                 self._close_page()
-        elif self.screen.focused in (overview.workers, overview.glance):
+        elif self.screen.focused in (overview.crew, overview.glance):
             self.screen.set_focus(overview.home)
         elif overview.filter.display:
             overview.filter.clear()
@@ -118,7 +118,7 @@ class BoardTab(Tab):
             self._stop_following()
         elif not self._following:
             self._following = self.run_worker(self.feed.follow)
-        if not self.display:
+        if not (self.display and self.desk.window.is_running):  # As the window closes, its panes go first.
             return
         if self.page.display:
             self.page.redraw(news)
@@ -140,7 +140,7 @@ class BoardTab(Tab):
             return [hint("diff.comment", "review and trust" if is_untrusted else "try again", "accent"), back]
         starts = [hint("board.worker", "start worker"), hint("board.team", "start team")]
         if self._is_among_workers:
-            hand = overview.workers.hand
+            hand = overview.crew.hand
             opens = hint("workers.open", "log" if hand.worker else "start") if hand else None
             return [opens, hint("workers.stop", "stop") if hand and hand.worker else None, *starts, back]
         verbs = {v: hint(f"board.{v}", v.replace("_", " ")) for v in _VERBS if card and card.in_column in _VERBS[v]}
@@ -179,7 +179,7 @@ class BoardTab(Tab):
         self.desk.run(partial(self._flows.start_worker, role))
 
     def action_workers(self) -> None:
-        self.screen.set_focus(self.overview.home if self._is_among_workers else self.overview.workers)
+        self.screen.set_focus(self.overview.home if self._is_among_workers else self.overview.crew)
 
     def action_team(self) -> None:
         self.desk.run(self._flows.start_team)
@@ -217,12 +217,12 @@ class BoardTab(Tab):
 
     @on(RowList.Chosen, "WorkerList")
     def _worker_chosen(self) -> None:
-        if hand := self.overview.workers.hand:
+        if hand := self.overview.crew.hand:
             flows = self._flows
             self.desk.run(partial(flows.read_log, hand.worker) if hand.worker else partial(flows.start_team, hand.name))
 
     def on_worker_list_stop_wanted(self) -> None:
-        if (hand := self.overview.workers.hand) and hand.worker and hand.worker.alive:
+        if (hand := self.overview.crew.hand) and hand.worker and hand.worker.alive:
             self.desk.run(partial(self._flows.stop, hand.worker))
         elif hand:
             self.notify(f"{hand.name} is not running here.")
@@ -279,7 +279,8 @@ class BoardTab(Tab):
     def _warn(self) -> None:
         problems = self.feed.problems
         if self.page.display:
-            self.banner.show(self.page.trouble and f"! {self.page.trouble}", "attention")
+            trouble = self.page.trouble if self.page.list.entry.file else ""  # The details have it in full.
+            self.banner.show(trouble and f"! {trouble}", "attention")
         else:
             more = f" ({len(problems) - 1} more)" * (len(problems) > 1)
             self.banner.show(f"✗ {problems[0]}{more}" if problems and not self.feed.failure else "")

@@ -9,7 +9,6 @@ from ...backend.errors import ForedeckError
 from ...backend.model.board import BoardStatus, Card, Column
 from ...backend.model.crew import Team
 from ...backend.model.events import BoardChanged, BoardShown, Event
-from ...backend.tasks import happens
 from .desk import Desk
 
 FIRST_CARDS, MOST_CARDS = 100, 1000

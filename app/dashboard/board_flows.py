@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ...backend.commands.base import AnyCommand, Command, R
+from ...backend.commands.base import Command, R
 from ...backend.commands.task_review import DiffTask, MergeTask, ReviseTask, TaskDiff
 from ...backend.commands.tasks import CancelTask, CreateTask, EditTask, RetryTask, ShowTask
 from ...backend.commands.teams import CreateTeam, StartOneWorker, StartTeam, StopTeam
@@ -46,7 +46,9 @@ class BoardFlows:
             await self._tell(request.model_copy(update=emptied))
 
         whole = await self._desk.call(ShowTask(id=card.id, vault=self._vault))
-        given = whole.model_dump(include={"description", "role", "priority", "check"}) | {"after": shlex.join(whole.after)}
+        given = whole.model_dump(include={"description", "role", "priority", "check"}) | {
+            "after": shlex.join(whole.after)
+        }
         fixed = {"id": card.id, "vault": self._vault}
         await run_form(self._desk, EditTask, save, f"Edit task {card.id}", given=given, fixed=fixed)
 
@@ -104,7 +106,9 @@ class BoardFlows:
             where = f"process {worker.pid} on {worker.host}"
             raise ForedeckError(Code.VALIDATION, f"{worker.id} was started in a shell. Press ctrl+c there ({where}).")
         who = worker.id if worker.team == worker.id else f"the whole team {worker.team}"
-        if await self._desk.dialogs.confirm(f"Stop {who}?\n\nTasks in progress go back to pending, and keep their work."):
+        if await self._desk.dialogs.confirm(
+            f"Stop {who}?\n\nTasks in progress go back to pending, and keep their work."
+        ):
             await self._desk.call(StopTeam(name=worker.team))
             self._desk.window.notify(f"Stopped {worker.team}.")
             self._feed.look_at_teams()

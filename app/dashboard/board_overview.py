@@ -12,7 +12,7 @@ from textual.widgets import Input
 
 from ...backend.commands.tasks import TraceTask
 from ...backend.errors import Code, ForedeckError
-from ...backend.model.board import COLUMNS, Card
+from ...backend.model.board import COLUMNS, Card, Column
 from ...backend.model.safe_text import one_line
 from ...widgets.board.cards import Seen
 from ...widgets.board.lanes import Lanes
@@ -35,15 +35,15 @@ class BoardOverview(Vertical):
         & > Input.-textual-compact { padding: 0 2; }
         & > #below { height: auto; }
         & WorkerList { width: 1fr; height: auto; max-height: 6; }
+        &.-glancing > #below { height: 35%; }
+        &.-glancing WorkerList { width: 40%; height: 1fr; max-height: 100%; }
     }
-    .-tall BoardOverview.-glancing > #below { height: 35%; }
-    .-tall BoardOverview.-glancing WorkerList { width: 40%; height: 1fr; max-height: 100%; }
     """
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         palette = desk.window.palette
-        self.lanes, self.workers = Lanes(palette), WorkerList(palette)
+        self.lanes, self.crew = Lanes(palette), WorkerList(palette)
         self.notice, self.glance = DiffView(palette), DiffView(palette)
         """The first stands in for the columns when there is nothing to put in them."""
         self.filter = Input(placeholder="Filter by any words of a task, its role, worker or state", compact=True)
@@ -59,7 +59,7 @@ class BoardOverview(Vertical):
         return self.lanes.active if self.lanes.display else self.notice
 
     def compose(self) -> ComposeResult:
-        yield from (self.filter, self.lanes, self.notice, Horizontal(self.glance, self.workers, id="below"))
+        yield from (self.filter, self.lanes, self.notice, Horizontal(self.glance, self.crew, id="below"))
 
     def show(self, feed: BoardFeed) -> None:
         desk, status, wanted, name = self._desk, feed.status, self.filter.value.strip(), self._desk.keymap.name
@@ -70,23 +70,24 @@ class BoardOverview(Vertical):
             for card in feed.cards.values()
         )
         seen = {each.card.id: each for each in every if not wanted or each.matches(wanted)}
-        counts = status.counts if status else {}
+        counts: dict[Column, int] = status.counts if status else {}
         if wanted:
             counts = {column: sum(each.card.in_column == column for each in seen.values()) for column in COLUMNS}
-        beyond = {c: f"{n:,} {'not searched' if wanted else 'more'}" for c, n in feed.unseen.items()}
+        left_out = "not searched" if wanted else "more"
+        beyond: dict[Column, str] = {c: f"{n:,} {left_out}" for c, n in feed.unseen.items()}
         self.lanes.stack.empty = self.lanes.columns["pending"].empty = "None matches." * (not seen)
         self.lanes.show(seen, counts, beyond, stacked=desk.window.size.width < _ROOM_FOR_COLUMNS)
         self.lanes.display = bool(feed.cards) and not feed.failure
         self.notice.display = not self.lanes.display
-        self.workers.empty = f"None. {name('board.worker')} starts one, and {name('board.team')} a team."
-        self.workers.show(hands(workers, feed.teams, status.id if status else ""))
-        self.workers.display = status is not None and not feed.failure
+        self.crew.empty = f"None. {name('board.worker')} starts one, and {name('board.team')} a team."
+        self.crew.show(hands(workers, feed.teams, status.id if status else ""))
+        self.crew.display = status is not None and not feed.failure
         if self.notice.display and (noticed := (feed.version, feed, desk.keymap.chosen)) != self._noticed:
             self._noticed = noticed
             self.notice.show_text(self._why_nothing(feed))
         self._show_glance(feed)
         focused = self.screen.focused
-        if was_home or (focused in (self.workers, self.glance) and focused and not focused.display):
+        if was_home or (focused in (self.crew, self.glance) and focused and not focused.display):
             self.screen.set_focus(self.home)
 
     def _why_nothing(self, feed: BoardFeed) -> list[Part]:

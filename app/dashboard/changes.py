@@ -1,28 +1,18 @@
 """The Changes tab: what the turns of the session on show did to the files, to comment on or take back."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Literal
 
 from rich.text import Text
-from textual import on
-from textual.app import ComposeResult
 from textual.binding import Binding
 
 from ...backend.commands.changes import ListChanges, Redo, Review, Undo
 from ...backend.errors import ForedeckError
 from ...backend.model import events
-from ...backend.model.changes import TurnChanges
-from ...backend.model.comments import Comment
 from ...backend.model.safe_text import one_line
 from ...widgets.bars import Hint
-from ...widgets.drawing.prose import text_parts
 from ...widgets.drawing.wording import plural
-from ...widgets.review.change_list import ChangeList, Entry, file_key
-from ...widgets.review.diff_sheet import DiffSheet, turn_parts
-from ...widgets.review.diff_view import DiffView
-from ...widgets.rows import RowList
-from .comments import Comments
+from ...widgets.review.change_list import ChangeList
 from .desk import Desk
 from .reverting import revert
 from .reviewing import Reviewing
@@ -143,7 +133,6 @@ class ChangesTab(Reviewing):
         if self._turns is None:
             return "Loading…"
         return self._failure or f"No changes to review. {name('sessions_tab')} goes back to the conversation."
-
 
 
 ChangesTab.KEY_SECTIONS = {**Reviewing.KEY_SECTIONS, "Changes": (ChangesTab,)}

@@ -33,7 +33,7 @@ def form_field(parameter: Parameter, value: Any = None) -> FormField:
     return FormField(
         id=parameter.name,
         title=parameter.name.replace("_", " ").capitalize(),
-        description=parameter.marker.help,
+        description=parameter.marker.help.replace("Repeat it for more.", "Put spaces between several."),
         type=_TYPES.get(parameter.type, "string"),
         required=parameter.required,
         default=usual if value is None else value,

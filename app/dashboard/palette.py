@@ -11,6 +11,8 @@ from ...backend.commands.diagnose import DiagnoseOverview, ListCosts
 from ...backend.commands.history import HandOff, SearchSessions
 from ...backend.commands.sessions import ConfigOption, CreateSession, SessionMode, SessionModel, UseSession
 from ...backend.commands.table import COMMANDS, line_about
+from ...backend.commands.task_review import DiffTask
+from ...backend.commands.tasks import ShowBoard, ShowTask
 from ...backend.commands.turns import Prompting
 from ...backend.commands.watch import FollowEvents
 from ...backend.model.events import Event
@@ -27,6 +29,7 @@ from .forms import asked, run_form
 from .managing import pick_option
 
 if TYPE_CHECKING:
+    from .board import BoardTab
     from .health import HealthTab
 
 OWN_SLASHES = {"exit": "Close the dashboard. Sessions keep running."}
@@ -92,6 +95,8 @@ async def carry_out(desk: Desk, request: AnyCommand) -> None:
             await desk.tabs.open("changes")
         case DiagnoseOverview() | ListJobs(conversation_id=None) | ListCosts():
             cast("HealthTab", await desk.tabs.open("health")).show_for(request)
+        case ShowBoard() | ShowTask() | DiffTask(file=[]):
+            await cast("BoardTab", await desk.tabs.open("board")).carry_out(request)
         case HandOff(preview=False):
             await hand_over(desk, request)
         case FollowEvents():

@@ -2,31 +2,25 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Literal
 
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from ...backend.commands.changes import ListChanges, Redo, Review, Undo
 from ...backend.errors import ForedeckError
-from ...backend.model import events
 from ...backend.model.changes import TurnChanges
 from ...backend.model.comments import Comment
 from ...backend.model.safe_text import one_line
-from ...widgets.bars import Hint
+from ...widgets.drawing.parts import Part
 from ...widgets.drawing.prose import text_parts
-from ...widgets.drawing.wording import plural
 from ...widgets.review.change_list import ChangeList, Entry, file_key
 from ...widgets.review.diff_sheet import DiffSheet, turn_parts
 from ...widgets.review.diff_view import DiffView
 from ...widgets.rows import RowList
 from .comments import Comments
 from .desk import Desk
-from .reverting import revert
 from .tabs import Tab
-from ...widgets.drawing.parts import Part
 
 
 class Reviewing(Tab):

@@ -1,7 +1,6 @@
 """One task of the board: all about it, and its diff to comment on."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from rich.text import Text
 
@@ -18,6 +17,7 @@ from ...widgets.bars import Hint
 from ...widgets.board.story import TaskFiles, as_turn, story_parts
 from ...widgets.drawing.board_wording import task_badge
 from ...widgets.drawing.parts import Part
+from ...widgets.drawing.prose import text_parts
 from .board_feed import BoardFeed
 from .desk import Desk
 from .drafts import OF_A_TASK
@@ -70,7 +70,7 @@ class TaskPage(Reviewing):
             self._is_stale, self._is_loading = False, True
             self.run_worker(self._load(card, self._subject))
         comments = self._comments.of(self._subject)
-        if (listed := (card.updated_at, self._story, self.diff, comments)) != self._listed:
+        if (listed := (card.updated_at, self._story, self.diff, self.trouble, comments)) != self._listed:
             self._listed, badge = listed, task_badge(card)
             self._turns = [as_turn(card, self.diff.files if self.diff else [])]
             self.list.border_title = Text(one_line(f"Task {card.id} · {headline(card.description)}"))
@@ -96,7 +96,8 @@ class TaskPage(Reviewing):
 
     def _parts_of(self, turn: TurnChanges) -> Sequence[Part]:
         story = self._story
-        return story_parts(story.card, story.trail) if story else story_parts(self.card) if self.card else []
+        told = story_parts(story.card, story.trail) if story else story_parts(self.card) if self.card else []
+        return [*text_parts(self.trouble, "attention", mark="! "), *told]
 
     def _name_of(self, turn: TurnChanges) -> str:
         return "" if self.list.entry.file else "Details"
@@ -106,12 +107,12 @@ class TaskPage(Reviewing):
         try:
             story = await call(TraceTask(id=card.id, vault=vault))
             diff = await call(DiffTask(id=card.id, vault=vault))
-            trouble = diff.conflicts and f"It conflicts with {diff.base} in {', '.join(diff.conflicts[:10])}."
+            trouble = bool(diff.conflicts) * f"It conflicts with {diff.base} in {', '.join(diff.conflicts[:10])}."
         except ForedeckError as error:
             trouble = error.message
         self._is_loading = False
         if subject == self._subject:
-            self._story, self.diff, self.trouble = story, diff, trouble or ""
+            self._story, self.diff, self.trouble = story, diff, trouble
             if story and card.id not in self._feed.cards:
                 self.card = story.card
         self.desk.redraw()

@@ -437,6 +437,7 @@ PATHS = {
     "terminal screen": "store",
     "terminal send": "store",
     "terminal watch": "store",
+    "trace-task": "anywhere",
     "uninstall": "caller",
     "use": "store",
     "vault": "group",

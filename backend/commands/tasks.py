@@ -12,9 +12,9 @@ from .base import Argument, Command, Done, Flag, Paging, Spec, VaultFlag
 GROUPS = {"task": "Queue work for workers, then review and merge it."}
 
 TaskArgument = Annotated[str, Argument("The task's id.", "task")]
-_ROLE = Flag("The capability that a worker needs to claim it. By default any worker may.", value="one word")
+_ROLE = Flag("What a worker needs to claim it. By default any may.", value="one word")
 _DESCRIPTION = Argument("What is to be done.", words=True, value="text of up to 100,000 characters")
-_AFTER = Flag("A task that must first be done and, if it has a branch, merged. Give it once for each.", "task")
+_AFTER = Flag("A task that must first be done and, if it has a branch, merged. Repeat it for more.", "task")
 _CHECK = Flag("A shell command that must pass before the task counts as done.")
 _Check = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]
 

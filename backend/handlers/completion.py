@@ -26,7 +26,7 @@ _LISTS: dict[str, tuple[str, dict[str, object], str, str]] = {
     "registry": ("registry list", {"offline": True}, "id", "name"),
     "provider": ("config providers list", {}, "name", "base_url"),
     "job": ("config cron jobs list", {}, "id", "name"),
-    "task": ("board", {}, "id", "description"),
+    "task": ("board", {"limit": 100}, "id", "description"),
     "worker": ("board", {}, "id", "agent"),
     "team": ("team list", {}, "id", "goal"),
 }
@@ -86,7 +86,7 @@ async def _listed(source: str, call: Call) -> list[tuple[str, str]]:
         listed = await call.backend.call(build(COMMANDS[path], fields))
     except ForedeckError:
         return []
-    records = listed.workers if source == "worker" else listed.items
+    records = getattr(listed, {"worker": "workers", "task": "cards"}.get(source, "items"))
     return [(str(getattr(record, value)), headline(str(getattr(record, about) or ""))) for record in records]
 
 

@@ -5,7 +5,18 @@ import time
 from ..board.location import open_board
 from ..board.store import TRAIL, trail_events
 from ..commands.base import Done
-from ..commands.tasks import CancelTask, CreateTask, EditTask, ListTasks, RetryTask, ShowBoard, ShowTask, TaskStory, TraceTask, WatchBoard
+from ..commands.tasks import (
+    CancelTask,
+    CreateTask,
+    EditTask,
+    ListTasks,
+    RetryTask,
+    ShowBoard,
+    ShowTask,
+    TaskStory,
+    TraceTask,
+    WatchBoard,
+)
 from ..errors import Code, ForedeckError
 from ..model.base import Page
 from ..model.board import BoardSnapshot, BoardStatus, Card, Column

@@ -25,9 +25,10 @@ def checkout_of(workspace: str, env: Mapping[str, str], field: str = "worktree")
     """The top of the repository that holds the workspace."""
     git = Git(workspace, env)
     if not (os.path.isdir(workspace) and git.succeeds("rev-parse", "--verify", "HEAD")):
-        raise ForedeckError(
-            Code.VALIDATION, f"A worktree needs a git repository with a commit; {workspace} is none.", field=field
+        message = (
+            f"A worktree needs a git repository with a commit; {workspace} is none. Run `git init` there, and commit."
         )
+        raise ForedeckError(Code.VALIDATION, message, field=field)
     return os.path.realpath(git.text("rev-parse", "--show-toplevel"))
 
 

@@ -60,7 +60,7 @@ class Seen(NamedTuple):
 
 
 class CardList(RowList):
-    ROW_HEIGHT = 3
+    ROW_HEIGHT = 4
 
     _seen: Mapping[str, Seen] = {}
     _title = Text()
@@ -76,14 +76,12 @@ class CardList(RowList):
 
     def draw(self, key: str, part: int, width: int) -> Text:
         seen = self._seen[key]
-        if part == 2:
-            return spread(Text("  ") + self._facts(seen.card), self._age(seen.card), width)
-        if seen.note:
-            return Text("  ") + self._note(seen) if part else self._named(seen, seen.title)
         room = max(width - self._named(seen, "").cell_len, 1)
         first = "".join(text for line in wrap([(seen.title, "")], room)[:1] for text, _ in line.runs)
-        rest = seen.title.removeprefix(first).strip()
-        return Text(f"  {rest}") if part else self._named(seen, first)
+        facts = spread(self._facts(seen.card), self._age(seen.card), width - 2)
+        below = filter(None, (Text(seen.title.removeprefix(first).strip()), self._note(seen), facts))
+        lines = [self._named(seen, first), *(Text("  ") + line for line in below)]
+        return lines[part] if part < len(lines) else Text()
 
     def _named(self, seen: Seen, title: str) -> Text:
         badge, style = seen.badge, self.palette.style

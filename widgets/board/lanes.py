@@ -57,7 +57,9 @@ class Lanes(Horizontal):
     def compose(self) -> ComposeResult:
         yield from (self.stack, *self.columns.values())
 
-    def show(self, seen: Mapping[str, Seen], counts: Mapping[Column, int], beyond: Mapping[Column, str], *, stacked: bool) -> None:
+    def show(
+        self, seen: Mapping[str, Seen], counts: Mapping[Column, int], beyond: Mapping[Column, str], *, stacked: bool
+    ) -> None:
         """The cursor stays on its task, whichever column that has gone to. `beyond` says what a column leaves out."""
         near = (self._wanted, self.active.cursor, self.active.neighbour(1), self.active.neighbour(-1))
         self._seen = seen

@@ -21,7 +21,6 @@ _LATEST_EVENTS = 50
 
 
 def story_parts(card: Card, trail: Sequence[TrailEvent] = ()) -> list[Part]:
-    """What a person came for is first: what went wrong, or what the agent has to say."""
     badge, work, unmet = task_badge(card), card.work, {blocker.id: blocker.column for blocker in card.blockers}
     facts = (
         badge.word,
@@ -31,7 +30,7 @@ def story_parts(card: Card, trail: Sequence[TrailEvent] = ()) -> list[Part]:
         card.agent and f"worker {card.agent}",
         card.after and "after " + ", ".join(id + f" ({unmet.get(id)})" * (id in unmet) for id in card.after),
         work and work.branch and (f"merged into {work.base} as {work.merged[:8]}" if work.merged else work.branch),
-        f"created {age(card.created_at)} ago",
+        f"{age(card.created_at)} old",
     )
     result = card.result or ""
     sections = {
@@ -42,9 +41,9 @@ def story_parts(card: Card, trail: Sequence[TrailEvent] = ()) -> list[Part]:
         "Metadata": text_parts("\n".join(f"{key}: {value}" for key, value in card.metadata.items())),
         "Trail": [part for event in trail[-_LATEST_EVENTS:] if event.type != "task_updated" for part in _step(event)],
     }
-    parts = text_parts(card.description.strip(), mark="❯ ", mark_tone="accent", style="bold")
     said = " · ".join(one_line(str(fact)) for fact in facts if fact)
-    parts += text_parts(said, "muted", mark=f"{badge.mark} ", mark_tone=badge.tone)
+    parts = text_parts(said, "muted", mark=f"{badge.mark} ", mark_tone=badge.tone)
+    parts += text_parts(card.description.strip(), mark="❯ ", mark_tone="accent", style="bold")
     for title, section in sections.items():
         parts += [GAP, *text_parts(title, style="bold"), *section] if section else []
     return parts

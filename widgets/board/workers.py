@@ -37,7 +37,7 @@ def hands(workers: Sequence[Worker], teams: Sequence[Team], board: str) -> dict[
 def _at_work(worker: Worker, problem: str | None) -> Hand:
     if problem and not worker.alive:
         return Hand(worker.id, Badge("✗", "stopped", "bad"), problem, worker)
-    last_heard = not worker.alive and worker.heartbeat_at and f"last heard {age(worker.heartbeat_at)} ago"
+    last_heard = None if worker.alive else worker.heartbeat_at and f"last heard {age(worker.heartbeat_at)} ago"
     program = (worker.agent or "a command").rpartition("/")[2]
     roles = ", ".join(role for role in worker.capabilities if role != worker.id)
     facts = (worker.task and f"task {worker.task}", last_heard, roles, program * (program != worker.id))

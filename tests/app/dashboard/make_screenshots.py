@@ -18,6 +18,8 @@ from foredeck.backend.commands.proposals import ApproveProposal, ListProposals  
 from foredeck.backend.commands.sessions import CreateSession, ShowSession  # noqa: E402
 from foredeck.backend.commands.settings import SetSetting  # noqa: E402
 from foredeck.backend.commands.turns import PromptSession  # noqa: E402
+from foredeck.backend.model.base import now  # noqa: E402
+from support.at_board import fill_board  # noqa: E402
 from support.deck import Deck, eventually  # noqa: E402
 
 TABLE = (
@@ -69,6 +71,14 @@ async def review(me, backend):
     await me.pick("Comment on", "Compare in constant time, with hmac.compare_digest.")
 
 
+async def show_board(me, deck, backend):
+    ids = [(await backend.call(ShowSession(session=name, limit=0))).session.id for name in ("api-docs", "changelog")]
+    await fill_board(deck.caller, deck.folders, now(), *ids)
+    await me.press("f12")
+    await me.see("Pending 4")
+    await me.press("right")
+
+
 async def shoot(deck, folder):
     async def save(name, *awaited):
         for pattern in awaited:
@@ -102,6 +112,9 @@ async def shoot(deck, folder):
             await me.pilot.resize_terminal(132, 26)
             await review(me, backend)
             await save("changes", "1 comment to send")
+            await me.pilot.resize_terminal(150, 38)
+            await show_board(me, deck, backend)
+            await save("board", "6 new tests pass")
 
 
 def main(folder):

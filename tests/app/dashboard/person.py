@@ -74,7 +74,7 @@ class Person:
         await self.see(title)
 
     async def back_at_the_frame(self):
-        await self.see(r"\A (foredeck|f2 Sessions) ")
+        await self.see(r"\A (foredeck|(f2 )?Sessions) ")
 
     async def pick(self, title, typed):
         await self.dialog(title)

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from foredeck.app.dashboard import assembly, desk
@@ -5,6 +7,7 @@ from foredeck.app.dashboard.window import Window
 from foredeck.app.launcher.opening import Opening
 from foredeck.backend.caller import Caller
 from foredeck.widgets.drawing import wording
+from support.at_board import fill_board
 from support.deck import eventually
 
 from .person import Person
@@ -48,6 +51,14 @@ def test_main_screen(looks_the_same, tab, size, theme):
 @pytest.mark.parametrize(("size", "theme"), [(SMALL, "dark"), (LARGE, "light")], ids=["80x24", "160x48"])
 def test_changes(looks_the_same, size, theme):
     steps = ["f4", "?hunk 1", "n", "j", "c", "?Comment on", ">Compare in constant time.\r", "?1 comment to send"]
+    assert looks_the_same(steps, size=size, theme=theme)
+
+
+@pytest.mark.parametrize(("size", "theme"), [(SMALL, "dark"), (LARGE, "light")], ids=["80x24", "160x48"])
+def test_board(deck, looks_the_same, size, theme):
+    deck.env["VAULT_PATH"] = str(deck.root / "board")
+    asyncio.run(fill_board(deck.caller, deck.folders, NOW, working="api-docs", waiting="fix-login"))
+    steps = ["f12", "?Pending 4", *["right", "?signed"] * (size == LARGE)]
     assert looks_the_same(steps, size=size, theme=theme)
 
 
