@@ -144,7 +144,7 @@ class BoardTab(Tab):
             opens = hint("workers.open", "log" if hand.worker else "start") if hand else None
             return [opens, hint("workers.stop", "stop") if hand and hand.worker else None, *starts, back]
         verbs = {v: hint(f"board.{v}", v.replace("_", " ")) for v in _VERBS if card and card.in_column in _VERBS[v]}
-        if card and "send_back" in verbs and (comments := self.page.comments_on(self.feed, card)):
+        if card and "send_back" in verbs and (comments := self.page.comments_on(card)):
             verbs["send_back"] = hint("board.send_back", f"send back {len(comments)}", "accent")
         cancel = verbs.pop("cancel", None)
         session = hint("board.session", "session") if card and card.work and card.work.session else None
@@ -260,13 +260,13 @@ class BoardTab(Tab):
     async def _settle(self, card: Card, *, merge: bool) -> None:
         """The two ways out of review. Afterwards the cursor is on the next task there."""
         page, feed, flows = self.page, self.feed, self._flows
-        comments, diff = page.comments_on(feed, card), page.diff if page.display else None
+        comments, diff = page.comments_on(card), page.diff if page.display else None
         try:
             if not await (flows.merge(card, diff, len(comments)) if merge else flows.send_back(card, comments)):
                 return
         finally:
             page.reload()
-        await page.drop_comments(feed, card, comments)
+        await page.drop_comments(card, comments)
         if self.card and self.card.id == card.id and self.display and self.screen is self.desk.window.screen:
             self._close_page()
             if other := next((c for c in feed.cards.values() if c.in_column == "review" and c.id != card.id), None):

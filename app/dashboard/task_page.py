@@ -37,7 +37,7 @@ class TaskPage(Reviewing):
         self._listed: object = None
 
     def open(self, feed: BoardFeed, card: Card) -> None:
-        self._feed, self.card, self._subject = feed, card, _subject(feed, card)
+        self._feed, self.card, self._subject = feed, card, _subject(card)
         self._story = self.diff = self._listed = None
         self.trouble, self.display, self._is_untouched = "", True, True
         self.list.point_at(None)
@@ -52,12 +52,12 @@ class TaskPage(Reviewing):
         self._is_stale = True
         self.desk.changed()
 
-    def comments_on(self, feed: BoardFeed, card: Card) -> list[Comment]:
-        return self._comments.of(_subject(feed, card))
+    def comments_on(self, card: Card) -> list[Comment]:
+        return self._comments.of(_subject(card))
 
-    async def drop_comments(self, feed: BoardFeed, card: Card, comments: Sequence[Comment]) -> None:
+    async def drop_comments(self, card: Card, comments: Sequence[Comment]) -> None:
         if comments:
-            await self._comments.drop(_subject(feed, card), comments)
+            await self._comments.drop(_subject(card), comments)
 
     def redraw(self, news: list[Event]) -> None:
         if not (before := self.card):
@@ -118,5 +118,6 @@ class TaskPage(Reviewing):
         self.desk.redraw()
 
 
-def _subject(feed: BoardFeed, card: Card) -> str:
-    return f"{OF_A_TASK}{card.id} {feed.status.id if feed.status else ''}"
+def _subject(card: Card) -> str:
+    """Every board has a task 1, so the id is not enough."""
+    return f"{OF_A_TASK}{card.id} {card.created_at.timestamp()}"

@@ -18,7 +18,7 @@ async def test_three_tasks_go_from_sentences_to_merged_commits_by_keys_alone(dec
     async with dashboard(size=(80, 24)) as me:
         await me.send("/board ")
         await me.see("No tasks yet. n adds one")
-        await add_task(me, "First ; write first.txt one ; Done.", Role="writer", Check="test -s first.txt")
+        await add_task(me, "First\n ; write first.txt one ; Done.", Role="writer", Check="test -s first.txt")
         await add_task(me, "Second ; edit second.txt two ; Done.", Role="editor")
         await add_task(me, "Third ; own cat first.txt > third.txt ; Done.", Role="editor", After="1")
         await me.see("‖ 3 Third.*after 1")
