@@ -77,7 +77,7 @@ class BoardTab(Tab):
 
     @property
     def _is_among_workers(self) -> bool:
-        return self.screen.focused is self.overview.crew
+        return self.desk.frame.focused is self.overview.crew
 
     def compose(self) -> ComposeResult:
         yield from (self.banner, self.overview, self.page)
@@ -88,7 +88,7 @@ class BoardTab(Tab):
         if self.page.display:
             self.page.enter()
         else:
-            self.screen.set_focus(self.overview.home)
+            self.desk.frame.set_focus(self.overview.home)
 
     async def carry_out(self, request: ShowBoard | ShowTask | DiffTask) -> None:
         """A slash command that has this tab for its result."""
@@ -104,8 +104,8 @@ class BoardTab(Tab):
         if self.page.display:
             if not self.page.back():
                 self._close_page()
-        elif self.screen.focused in (overview.crew, overview.glance):
-            self.screen.set_focus(overview.home)
+        elif self.desk.frame.focused in (overview.crew, overview.glance):
+            self.desk.frame.set_focus(overview.home)
         elif overview.filter.display:
             overview.filter.clear()
             self.on_input_submitted()
@@ -133,7 +133,7 @@ class BoardTab(Tab):
     def hints(self) -> Sequence[Hint | None]:
         hint, card, overview = self.desk.keymap.hint, self.card, self.overview
         back = hint("back", "back")
-        if self.screen.focused is overview.filter:
+        if self.desk.frame.focused is overview.filter:
             return [Hint("enter", "keep"), hint("back", "clear")]
         if self.feed.failure and not self.page.display:
             is_untrusted = self.feed.failure.code == Code.WORKSPACE_UNTRUSTED
@@ -170,7 +170,7 @@ class BoardTab(Tab):
 
     def action_filter(self) -> None:
         self.overview.filter.display = True
-        self.screen.set_focus(self.overview.filter)
+        self.desk.frame.set_focus(self.overview.filter)
         self._widen()
 
     def action_worker(self) -> None:
@@ -179,7 +179,7 @@ class BoardTab(Tab):
         self.desk.run(partial(self._flows.start_worker, role))
 
     def action_workers(self) -> None:
-        self.screen.set_focus(self.overview.home if self._is_among_workers else self.overview.crew)
+        self.desk.frame.set_focus(self.overview.home if self._is_among_workers else self.overview.crew)
 
     def action_team(self) -> None:
         self.desk.run(self._flows.start_team)
@@ -267,7 +267,7 @@ class BoardTab(Tab):
         finally:
             page.reload()
         await page.drop_comments(card, comments)
-        if self.card and self.card.id == card.id and self.display and self.screen is self.desk.window.screen:
+        if self.card and self.card.id == card.id and self.display and self.desk.frame is self.desk.window.screen:
             self._close_page()
             if other := next((c for c in feed.cards.values() if c.in_column == "review" and c.id != card.id), None):
                 self.overview.lanes.point_at(other.id)

@@ -49,7 +49,7 @@ class Reviewing(Tab):
     @property
     def _is_in_diff(self) -> bool:
         """`has_focus` lags behind keys that come in a burst."""
-        return self.screen.focused is self.view
+        return self.desk.frame.focused is self.view
 
     def compose(self) -> ComposeResult:
         yield from (self.list, self.view)
