@@ -54,7 +54,7 @@ def _status(status: StatusReport, width: int) -> Text:
         "runtimes": ready,
         "sessions": sessions,
         "tasks": tasks if status.board else ["unknown"],
-        "workers": [f"{count} {word}" for count, word in ((alive, "alive"), (gone, "gone")) if count],
+        "workers": [f"{count} {word}" for count, word in ((alive, "alive"), (gone, "not running")) if count],
     }
     parts = [
         table((), [((label, "dim"), _some(words)) for label, words in summary.items()], width),

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
 
 from ...errors import Code, ForedeckError
@@ -81,6 +80,9 @@ class Vault(Store):
                 counter.write(b".")
                 if not self._shelves.is_taken(id := str(counter.tell())):
                     return id
+                # The board was copied here, or has lost its counter.
+                ids = (id for status in STATUSES for id in self._shelves.ids(status) if id.isdecimal() and len(id) < 7)
+                counter.write(b"." * (max(map(int, ids), default=0) - counter.tell()))
 
     def add(self, step: Step) -> bool:
         self._ready()
@@ -243,15 +245,16 @@ class Vault(Store):
         return found
 
     def _latest(self, column: Column, status: Status, limit: int) -> list[Task]:
-        """Those that the end of the trail names. If they are too few, the highest numbers make up the rest."""
+        """Those that the trail names last. If they are too few, the highest numbers make up the rest."""
         kinds = ("task_done", "task_merged") if status == "done" else ("task_failed", "task_cancelled")
-        lines = [line for line in self.last(TRAIL, 20 * limit) if any(kind in line.text for kind in kinds)]
-        named = dict.fromkeys(event.task for event in reversed(trail_events(lines)) if event.task)
-        tasks = (task for id in named for task in self._read(status, [id]) if task.column == column)
-        if len(found := list(islice(tasks, limit))) < limit:
-            highest = sorted(sorted(self._shelves.ids(status)), key=len)[-2 * limit :]
-            found += self._read(status, (id for id in highest if id not in named))
-        return found
+        found: dict[str, Task] = {}
+        for line in streams.latest_holding(self._path(TRAIL), *kinds):
+            named = (event.task for event in trail_events([line]) if event.type in kinds and event.task)
+            found |= {task.id: task for task in self._read(status, named) if task.column == column}
+            if len(found) >= limit:
+                return list(found.values())
+        highest = sorted(sorted(self._shelves.ids(status)), key=len)[-2 * limit :]
+        return [*found.values(), *self._read(status, (id for id in highest if id not in found))]
 
     def _is_met(self, id: str) -> bool:
         return any(task.column == "done" for task in self._read("done", [id]))

@@ -1,6 +1,9 @@
 """Files of lines that many processes append to. A line's cursor is the offset of its end."""
 
 import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 
 from ...folders import open_private
 from ..store import Line
@@ -38,6 +41,22 @@ def last(path: str, limit: int) -> list[Line]:
     except FileNotFoundError:
         return []
     return read(path, start, ends)[-limit:] if limit else []
+
+
+def latest_holding(path: str, *words: str) -> Iterator[Line]:
+    """The lines that have one of the words, from the last back. The rest are never split or decoded."""
+    pattern = re.compile("|".join(map(re.escape, words)).encode())
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        start, rest = file.seek(0, os.SEEK_END), b""
+        while start:
+            size = min(start, _CHUNK)
+            start = file.seek(start - size)
+            block = file.read(size) + rest
+            rest = block[: (block.find(b"\n") + 1 or len(block)) if start else 0]  # It may begin in the block before.
+            for found in reversed(list(pattern.finditer(block, len(rest)))):
+                if stop := block.find(b"\n", found.end()) + 1:
+                    text = block[block.rfind(b"\n", 0, found.start()) + 1 : stop - 1]
+                    yield Line(start + stop, text.decode(errors="replace"))
 
 
 def end(path: str) -> int:

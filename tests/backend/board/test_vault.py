@@ -9,7 +9,7 @@ import pytest
 
 from foredeck.backend.board import transitions
 from foredeck.backend.board.upkeep import Upkeep
-from foredeck.backend.board.vault import queue, store
+from foredeck.backend.board.vault import queue, store, streams
 from foredeck.backend.board.vault.store import Vault
 from foredeck.backend.board.worker import Result
 from foredeck.backend.errors import Code, ForedeckError
@@ -151,6 +151,7 @@ async def test_between_scans_the_trail_keeps_a_long_queue_in_order(board, anothe
 
 async def test_the_latest_of_many_done_tasks_are_found_without_reading_all(board, tasks, monkeypatch):
     monkeypatch.setattr(store, "_FEW", 0)
+    monkeypatch.setattr(streams, "_CHUNK", 50)
     runs = [await board.create("a") and await board.claim("w", [], 60) for _ in range(12)]
     await board.update_work(runs[0], Work(branch="b"))
     for run in reversed(runs):
