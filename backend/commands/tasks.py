@@ -4,16 +4,17 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..model.base import Page
+from ..model.base import Model, Page
 from ..model.board import BoardSnapshot, Card, Column, Description, Priority, Role
+from ..model.events import TrailEvent
 from .base import Argument, Command, Done, Flag, Paging, Spec, VaultFlag
 
 GROUPS = {"task": "Queue work for workers, then review and merge it."}
 
 TaskArgument = Annotated[str, Argument("The task's id.", "task")]
-_ROLE = Flag("The capability that a worker needs to claim it. By default any worker may.", value="one word")
+_ROLE = Flag("What a worker needs to claim it. By default any may.", value="one word")
 _DESCRIPTION = Argument("What is to be done.", words=True, value="text of up to 100,000 characters")
-_AFTER = Flag("A task that must first be done and, if it has a branch, merged. Give it once for each.", "task")
+_AFTER = Flag("A task that must first be done and, if it has a branch, merged. Repeat it for more.", "task")
 _CHECK = Flag("A shell command that must pass before the task counts as done.")
 _Check = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]
 
@@ -61,6 +62,20 @@ class ShowTask(Command[Card]):
     """Show a task in full, with its result and what it waits for."""
 
     spec = Spec("task show", ("task show 1", "task show 1 --json"), agents=True, runs="anywhere")
+    id: TaskArgument
+    vault: VaultFlag = None
+
+
+class TaskStory(Model):
+    id: str
+    card: Card
+    trail: list[TrailEvent] = Field(description="What has happened to it, as far as the end of the trail tells.")
+
+
+class TraceTask(Command[TaskStory]):
+    """Show a task in full, with its lines of the trail."""
+
+    spec = Spec("trace-task", (), agents=True, runs="anywhere", hidden=True)
     id: TaskArgument
     vault: VaultFlag = None
 
