@@ -98,6 +98,10 @@ class Keymap:
                 raise self._invalid(f'{id} takes a key such as "ctrl+g", or a list of keys.')
             typed = (part for key in keys for part in (["comma"] if key == "," else str(key).split(",")))
             chosen[id] = ",".join(self._key(id, key.strip()) for key in typed if key.strip()) or f"{UNBOUND}_{id}"
+        taken = {key for keys in chosen.values() for key in keys.split(",")}
+        for id in (f"{name}_tab" for name in TABS):  # A tab has other ways in, and a new one must break no keymap.
+            if id not in chosen and self._usual[id] in taken:
+                chosen[id] = f"{UNBOUND}_{id}"
         self._check_clashes(chosen)
         return chosen
 

@@ -40,7 +40,7 @@ def glance(argv: Sequence[str], paths: Container[str]) -> Glance:
             flags[name] = f"{flags[name]}\n{value}" if name == "selector" and name in flags else value
         elif stray is None and word and " " not in word and (longer := f"{path} {word}".lstrip()) in paths:
             path = longer
-        elif stray is None and word == "capabilities" and PATHS.get(path) == "group":
+        elif stray is None and word == "capabilities" and any(each.startswith(f"{path} ") for each in PATHS):
             path, rest, stray = word, [path, *rest], path
         else:
             rest.append(word)

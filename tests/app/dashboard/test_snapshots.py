@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from foredeck.app.dashboard import assembly, desk
+from foredeck.app.dashboard import desk
 from foredeck.app.dashboard.window import Window
 from foredeck.app.launcher.opening import Opening
 from foredeck.backend.caller import Caller
@@ -34,7 +34,7 @@ def looks_the_same(deck, snap_compare, monkeypatch):
         deck.settings(theme=theme)
         monkeypatch.setattr(desk, "_FRAME_SECONDS", 0)
         monkeypatch.setattr(wording, "now", lambda: NOW)
-        monkeypatch.setattr(assembly, "connect", lambda *_, folders, caller, **__: Scene(folders, caller, **scene))
+        monkeypatch.setattr(Opening, "connect", lambda opening, caller: Scene(opening.folders, caller, **scene))
         window = Window(Opening(deck.folders, session=session), Caller("/src/new", deck.env))
         return snap_compare(window, terminal_size=size, run_before=play)
 

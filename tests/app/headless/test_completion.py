@@ -24,7 +24,7 @@ async def offered(backend, line, live=True):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("se", ["session", "settings"]),
+        ("se", ["session", "serve", "settings", "setup"]),
         ("--json proposal ru", ["rules"]),
         ("daemon re", ["restart"]),
         ("help session queue ", ["edit", "drop"]),

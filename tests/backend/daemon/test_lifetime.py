@@ -32,8 +32,8 @@ def test_it_starts_clean_of_the_shell_and_the_workspace_that_started_it(deck):
     daemon = psutil.Process(deck.daemon_pid)
     assert daemon.cwd() == "/" and os.getsid(daemon.pid) == daemon.pid
     assert not {"PYTHONPATH", "API_KEY"} & daemon.environ().keys()
-    second = deck.cli("run", "env API_KEY", "--agent", puppet(), env=deck.env | {"API_KEY": "second-shell"})
-    assert second.stdout.startswith("API_KEY=second-shell")
+    second = deck.cli("run", "env API_KEY", "--agent", puppet(), env=deck.env | {"API_KEY": "second"})
+    assert second.stdout.startswith("API_KEY=second")
 
 
 def test_its_runtime_files_are_private_and_come_and_go_with_it(deck):
