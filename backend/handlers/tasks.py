@@ -24,8 +24,8 @@ from ..model.events import BoardChanged, BoardShown
 from ..tasks import happens
 from .registry import Here, in_caller
 
-_POLL_SECONDS = 3
-"""A worker's death rings no bell."""
+_POLL_SECONDS, _LONGEST_POLL_SECONDS, _POLL_PER_LOOK = 3, 20, 100
+"""A worker's death rings no bell. A large board is polled more seldom, so that an idle one costs next to nothing."""
 _TRACED_LINES = 10_000
 """The trail has no index, so a task's story is looked for only this far back."""
 _LEAST_REST_SECONDS, _REST_PER_LOOK = 0.05, 4
@@ -115,9 +115,10 @@ async def watch(request: WatchBoard, here: Here) -> Done:
     async with open_board(request.vault, here.caller, here.folders) as board:
         shown = await board.snapshot(request.limit)
         await here.on_events([BoardShown(board=shown)])
+        cost = 0.0
         with board.bell() as bell:
             while True:
-                await happens(bell, _POLL_SECONDS)
+                await happens(bell, min(max(_POLL_SECONDS, cost * _POLL_PER_LOOK), _LONGEST_POLL_SECONDS))
                 bell.clear()
                 began = time.monotonic()
                 try:
@@ -126,11 +127,11 @@ async def watch(request: WatchBoard, here: Here) -> Done:
                     if error.code != Code.BOARD_UNAVAILABLE:
                         raise
                     latest = shown.model_copy(update={"problems": [error.message]})
-                rest = max(_LEAST_REST_SECONDS, (time.monotonic() - began) * _REST_PER_LOOK)
+                cost = time.monotonic() - began
                 if latest != shown:
                     await here.on_events([_difference(shown, latest)])
                     shown = latest
-                await asyncio.sleep(rest)
+                await asyncio.sleep(max(_LEAST_REST_SECONDS, cost * _REST_PER_LOOK))
 
 
 def _difference(before: BoardSnapshot, after: BoardSnapshot) -> BoardChanged:

@@ -15,7 +15,7 @@ from ...model.board import Task
 from ..store import trail_events
 from . import streams
 from .shelves import Shelves
-from .task_file import Damaged
+from .task_file import Damaged, skim
 
 _REST_PER_SCAN = 20
 _MOST_EVENTS = 5000
@@ -54,8 +54,17 @@ class Queue:
 
     def pending(self) -> list[Task]:
         """All of them, in no order. Only the files that have changed are read."""
+        return self._take_in(self._shelves.ids("pending"))
+
+    def head(self, limit: int) -> list[Task]:
+        """At least the first so many, in no order. What is wrong with a file further back may go unnoticed."""
+        places = {id: skim(self._shelves.path("pending", id), id) for id in self._shelves.ids("pending")}
+        first = [id for *_, id in heapq.nsmallest(limit, filter(None, places.values()))]
+        return self._take_in([*first, *(id for id, place in places.items() if not place)])
+
+    def _take_in(self, ids: list[str]) -> list[Task]:
         self._next_scan = 0
-        self._known = {id: found for id in self._shelves.ids("pending") if (found := self._look(id))}
+        self._known = {id: found for id in ids if (found := self._look(id))}
         return [found for _, found in self._known.values() if not isinstance(found, str)]
 
     def _scan(self) -> None:

@@ -133,7 +133,8 @@ class Vault(Store):
         moving = {transit.id for transit in self._shelves.current_in_transit()}
         if column == "pending":
             with self._queue_lock:
-                found = self._queue.pending()
+                is_long = limit and self._shelves.has_more(status, max(_FEW, limit))
+                found = self._queue.head(limit) if limit and is_long else self._queue.pending()
         elif column == "review":
             found = self._read("done", self._shelves.names(".review"))
         elif limit is not None and self._shelves.has_more(status, max(_FEW, limit)):

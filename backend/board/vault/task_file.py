@@ -11,7 +11,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from ...config.json_text import load_json
 from ...config.toml_file import lower_case
-from ...model.board import Status, Task
+from ...model.board import RANKS, Status, Task
 
 ID = re.compile(r"[^./\x00-\x1f\ud800-\udfff][^/\x00-\x1f\ud800-\udfff]{0,99}")
 _LARGEST = 8 << 20
@@ -19,6 +19,11 @@ _REASONS = {
     "extra_forbidden": "there is no such key",
     "string_pattern_mismatch": "it is blank, or has a character that it may not",
 }
+_SKIMMED = 4096
+_PLACE = re.compile(
+    rb'\n  "priority": "(low|normal|high|critical)",\n(?:.*\n)*?  "created_at": "([-0-9]{10}T[0-9:.]+Z)"'
+)
+"""Only a key of the task itself comes after a newline and two spaces, as `encode` writes it."""
 _MOMENT = TypeAdapter(datetime, config=ConfigDict(defer_build=True))
 
 
@@ -45,6 +50,19 @@ def read(path: str, id: str, status: Status) -> Task:
     except ValidationError:
         task = _as_typed(content, datetime.fromtimestamp(facts.st_mtime, UTC))
     return task if task.id == id and task.status == status else task.model_copy(update={"id": id, "status": status})
+
+
+def skim(path: str, id: str) -> tuple[int, datetime, str] | None:
+    """Its place in the queue, at a third of the cost of reading it. None unless the start of the file plainly says."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_CLOEXEC)
+        try:
+            found = _PLACE.search(os.pread(descriptor, _SKIMMED, 0))
+        finally:
+            os.close(descriptor)
+        return found and (RANKS[found[1].decode()], datetime.fromisoformat(found[2].decode()), id)
+    except (OSError, ValueError):
+        return None
 
 
 def _as_typed(content: bytes, saved: datetime) -> Task:

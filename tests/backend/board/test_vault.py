@@ -161,6 +161,20 @@ async def test_the_latest_of_many_done_tasks_are_found_without_reading_all(board
     assert len((await board.snapshot(2)).cards) == 3
 
 
+async def test_the_head_of_a_long_queue_is_in_the_order_of_the_whole(board, tasks, monkeypatch):
+    monkeypatch.setattr(store, "_FEW", 0)
+    await board.create('A decoy\n  "priority": "critical",\n', priority="low", metadata={"priority": "critical"})
+    for priority in ("normal", "high", "normal", "low"):
+        await board.create("a", priority=priority)
+    await board.create("long " * 2000, priority="high")
+    (tasks / "pending/by-hand.json").write_text('{"description": "b", "Priority": "CRITICAL"}')
+    (tasks / "pending/torn.json").write_text("{")
+    shown = await board.snapshot(4)
+    assert [card.id for card in shown.cards] == ["by-hand", "3", "6", "2"]
+    assert ["torn.json" in problem for problem in shown.problems] == [True]
+    assert [(await board.claim("w", [], 60)).id for _ in range(7)] == ["by-hand", "3", "6", "2", "4", "1", "5"]
+
+
 async def test_a_vault_from_git_has_no_empty_folders_and_no_counter(board, another, tasks):
     await board.create("a")
     for name in ("doing", "done", ".wip"):
