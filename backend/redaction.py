@@ -15,6 +15,13 @@ _SHORTEST = 8
 _WORDS = "key|token|secret|pass|password|passwd|passphrase|credential|auth|authorization|cookie|pat"
 _SECRET_NAME = rf"(?i)(?:api|[-_.]|^)(?:{_WORDS})s?(?:[-_.]|$)"
 _TOKEN = r"(?=.*\d)(?=.*[A-Za-z])[\w+=-]{20,}"
+_LONG_WORD = r"[^\s.-]\S{11,}"
+_SETTING_WORDS = (
+    "model|region|zone|tz|lang|host|hostname|domain|endpoint|url|path|dir|file|name|user|username|email|id|project|org|"
+    "owner|repo|team|workspace|bucket|db|database|schema|profile|env|mode|level|type|format|version|options|accept|agent"
+)
+_SETTING = rf"(?i)(?:[-_.]|^|^pg)(?:{_SETTING_WORDS})s?(?:[-_.]|$)"
+"""Such a value turns up in ordinary text, which masking it would spoil."""
 _REFERENCE = r"^[/~$]|\$\{|://"
 """A path, a variable or an address: where a secret is, and not the secret."""
 _URL_PASSWORD = r"://[^/:@\s]*:([^/@\s]+)@"
@@ -43,6 +50,13 @@ def secrets_in(named: Mapping[str, str], *, by_look: bool = False) -> list[str]:
         found += [value, last] if is_named else [last] if by_look and re.fullmatch(_TOKEN, last) else []
         found += re.findall(_URL_PASSWORD, value)
     return found
+
+
+def secrets_stored_in(named: Mapping[str, str]) -> list[str]:
+    """Where every value is shown redacted, a long word is a secret unless it is named as a setting."""
+    long = {name: value for name, value in named.items() if re.fullmatch(_LONG_WORD, value)}
+    unnamed = [value for name, value in long.items() if not (re.search(_SETTING, name) or re.search(_REFERENCE, value))]
+    return [*secrets_in(named, by_look=True), *unnamed]
 
 
 def scrub(text: str, before: str | None = None) -> str:

@@ -29,7 +29,7 @@ from ..errors import Code, ForedeckError
 from ..model.base import Change, Page
 from ..model.secrets import hidden_values
 from ..processes.scrub import unnested
-from ..redaction import remember, scrub, secrets_in
+from ..redaction import remember, scrub, secrets_stored_in
 from ..runtimes.candidates import candidates
 from ..runtimes.installs import current_folder
 from ..runtimes.launch import asking_args, default_agent, locate, plan_program
@@ -186,7 +186,7 @@ async def _change(program: Program, call: Call, field: str, **changes: Any) -> P
 
 def _checked(name: str, override: Override, before: Program | None, call: Call, field: str) -> Program:
     """The runtime as it would be. Only what is new is judged, so that a fault can be undone a step at a time."""
-    remember(secrets_in(override.env, by_look=True))
+    remember(secrets_stored_in(override.env))
     old = before.override if before else Override()
     is_new = override.command not in (None, old.command)
     if is_new and override.command and "/" in override.command:  # Not resolved: a link may be moved on by an upgrade.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast
 from urllib.parse import unquote
 
-from ..redaction import secrets_in
+from ..redaction import secrets_in, secrets_stored_in
 from .library import McpServer
 
 HIDDEN = "***"
@@ -36,7 +36,8 @@ def shown_args(args: Sequence[str]) -> list[str]:
 
 
 def secrets_of(server: McpServer) -> list[str]:
-    return secrets_within(server.model_dump(include={"command", "args", "env", "url", "headers", "extra"}))
+    found = secrets_within(server.model_dump(include={"command", "args", "env", "url", "headers", "extra"}))
+    return [*found, *secrets_stored_in(server.env), *secrets_stored_in(server.headers)]
 
 
 def secrets_within(data: Any, before: str = "") -> list[str]:

@@ -10,7 +10,7 @@ from ..config.toml_file import TomlFile, lower_case
 from ..folders import Folders
 from ..model.base import Model
 from ..model.programs import RuntimeName, Variables, Word
-from ..redaction import remember, secrets_in
+from ..redaction import remember, secrets_stored_in
 
 
 class Override(Model):
@@ -64,7 +64,7 @@ def _interpret(data: dict[str, Any]) -> dict[str, Override]:
             raise ValueError("a runtime has two tables")
         data["runtimes"] = tables
     overrides = _Document.model_validate(data).runtimes
-    remember(secret for override in overrides.values() for secret in secrets_in(override.env, by_look=True))
+    remember(secret for override in overrides.values() for secret in secrets_stored_in(override.env))
     return overrides
 
 

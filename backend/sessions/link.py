@@ -18,6 +18,7 @@ from .client import SessionClient
 from .fitting import Fitting
 from .journal import Journal
 from .options import Options
+from .stored_secrets import learn_stored_secrets
 
 _REPLAY_QUIET_SECONDS = 0.25
 _CLOSE_SECONDS = 1
@@ -108,6 +109,7 @@ class Link:
     async def connect(self, drift: DriftPolicy | None = None) -> Agent:
         """A new process that has no conversation yet."""
         launch = await self.launch(drift)
+        await asyncio.to_thread(learn_stored_secrets, self._around.folders)
         return await Agent.start(
             launch, self._around.children, self.client, self._around.settings.current().start_seconds
         )
