@@ -38,11 +38,11 @@ class HealthTab(Tab):
     DEFAULT_CSS = "HealthTab { layout: vertical; }"
     BINDINGS = [
         *(
-            Binding(str(place + 1), f"turn_to({place})", f"Show the {name}", id=f"health.{name}")
+            Binding(str(place + 1), f"turn_to({place})", f"Show the {name}", priority=True, id=f"health.{name}")
             for place, name in enumerate(_PAGES)
         ),
-        Binding("right", "turn_by(1)", "Next page", id="health.next"),
-        Binding("left", "turn_by(-1)", "Previous page", id="health.previous"),
+        Binding("right", "turn_by(1)", "Next page", priority=True, id="health.next"),
+        Binding("left", "turn_by(-1)", "Previous page", priority=True, id="health.previous"),
     ]
 
     def __init__(self, desk: Desk) -> None:
@@ -53,7 +53,7 @@ class HealthTab(Tab):
         self.pages: list[HealthPage] = [self.overview, *self.subjects.values(), self.log_page, self.costs]
         self.page: HealthPage = self.overview
         self._bar, self._problem = SectionBar(desk.window.palette), Banner(desk.window.palette)
-        self._troubles = Counter[HealthPage | None]()
+        self._troubles = Counter[object]()
         self._stale = asyncio.Event()
 
     def compose(self) -> ComposeResult:
@@ -80,7 +80,8 @@ class HealthTab(Tab):
 
     def hints(self) -> Sequence[Hint | None]:
         hint = self.desk.keymap.hint
-        return [*self.page.hints(), hint("health.next", "next page"), hint("back", "back")]
+        turn = None if self.log_page.filter.has_focus else hint("health.next", "next page")
+        return [*self.page.hints(), turn, hint("back", "back")]
 
     def back(self) -> bool:
         return self.page.back()
@@ -89,14 +90,15 @@ class HealthTab(Tab):
         """The page that answers a command."""
         if isinstance(request, ListCosts):
             self.costs.days = request.days
-        self.turn_to({ListCosts: self.costs, ListJobs: self.jobs}.get(type(request), self.overview))
+            return self.turn_to(self.costs)
+        return self.turn_to(self.jobs if isinstance(request, ListJobs) else self.overview)
 
     def turn_to(self, page: HealthPage) -> None:
         self.page = page
         for each in self.pages:
             each.display = each is page
         if self.display:
-            self.screen.set_focus(page.entrance)
+            self.desk.frame.set_focus(page.entrance)
         self.reload()
         self.desk.changed()
 
@@ -111,6 +113,10 @@ class HealthTab(Tab):
                 self.reload()
 
         self.desk.run(then_reload)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """These keys have priority, so that the next key goes to the new page however soon it comes."""
+        return not self.log_page.filter.has_focus
 
     def action_turn_to(self, place: int) -> None:
         self.turn_to(self.pages[place])
@@ -129,7 +135,7 @@ class HealthTab(Tab):
 
     def _name_further_keys(self) -> None:
         """A narrow screen's bottom row has no room for all of a list's keys, so its border takes the rest."""
-        further = [each for each in self.page.hints() if each][_KEYS_IN_A_NARROW_ROW:] * self.screen.has_class(
+        further = [each for each in self.page.hints() if each][_KEYS_IN_A_NARROW_ROW:] * self.desk.frame.has_class(
             "-narrow"
         )
         named = Content(" · ".join(f"{key_name(each.key)} {each.label}" for each in further))
@@ -139,11 +145,12 @@ class HealthTab(Tab):
     async def _keep_current(self) -> None:
         while await self._stale.wait():
             self._stale.clear()
-            if not self.display or self.desk.lost:  # A call would start a daemon that was stopped on purpose.
+            if not self.display or self.desk.lost:
+                self._problem.show()
                 continue
             try:
-                found = await self.desk.backend.call(DiagnoseOverview())
-                self._troubles = Counter(self.subjects.get(hint.subject) for hint in found.hints)
+                found = await self.desk.backend.call_if_up(DiagnoseOverview())
+                self._troubles = Counter[object](self.subjects.get(hint.subject) for hint in found.hints)
                 await self.page.load(found)
                 self._problem.show()
             except (ForedeckError, OSError) as error:

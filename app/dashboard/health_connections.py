@@ -41,7 +41,7 @@ class ProvidersPage(RecordsPage[Provider]):
 
     async def load(self, found: Diagnosis) -> None:
         empty = f"No providers. {self.desk.keymap.name('health.add')} adds a model API for agents to run through."
-        self.show((await self.desk.backend.call(ListProviders())).items, empty)
+        self.show((await self.desk.backend.call_if_up(ListProviders())).items, empty)
 
     def hints(self) -> Sequence[Hint | None]:
         chosen = self.pane.rows.record
@@ -97,7 +97,7 @@ class ServersPage(RecordsPage[Server]):
     async def load(self, found: Diagnosis) -> None:
         key = self.desk.keymap.name
         empty = f"No MCP servers. {key('health.add')} adds one, and {key('server.import')} imports a file."
-        self.show((await self.desk.backend.call(ListServers())).items, empty)
+        self.show((await self.desk.backend.call_if_up(ListServers())).items, empty)
 
     def hints(self) -> Sequence[Hint | None]:
         chosen = self.pane.rows.record

@@ -47,7 +47,7 @@ class CostsPage(HealthPage):
         yield from (self.chart, self.legend)
 
     async def load(self, found: Diagnosis) -> None:
-        costs = (await self.desk.backend.call(ListCosts(days=(days := self.days)))).items
+        costs = (await self.desk.backend.call_if_up(ListCosts(days=(days := self.days)))).items
         self._shown_days, key = days, self.desk.keymap.name("costs.period")
         self.chart.empty = f"No agent has reported a cost in that time. {key} changes the period."
         if (title := f"Cost by day · {plural(days, 'day')}") != self.chart.border_title:

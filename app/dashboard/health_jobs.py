@@ -46,9 +46,9 @@ class JobsPage(RecordsPage[Job]):
 
     async def load(self, found: Diagnosis) -> None:
         empty = f"No schedules. {self.desk.keymap.name('health.add')} adds a prompt that is sent at set times."
-        self.show((await self.desk.backend.call(ListJobs())).items, empty)
+        self.show((await self.desk.backend.call_if_up(ListJobs())).items, empty)
         if job := self.pane.rows.record:
-            runs = (await self.desk.backend.call(JobHistory(job_id=job.id))).items
+            runs = (await self.desk.backend.call_if_up(JobHistory(job_id=job.id))).items
             if job.id == self.pane.rows.cursor:
                 self.runs.empty = f"It has not run yet. {self.desk.keymap.name('job.run')} runs it now."
                 self.runs.cursor = self.runs.cursor if self.runs.has_focus else None
@@ -70,7 +70,7 @@ class JobsPage(RecordsPage[Job]):
         )
 
     def on_descendant_focus(self) -> None:
-        self.set_class(self.screen.focused is self.runs, "-history")
+        self.set_class(self.desk.frame.focused is self.runs, "-history")
 
     @on(RowList.Moved, "JobList")
     @on(RowList.Chosen, "JobList")
@@ -115,7 +115,7 @@ class JobsPage(RecordsPage[Job]):
 
     async def _go_to_history(self, _: Job) -> None:
         self.add_class("-history")
-        self.screen.set_focus(self.runs)
+        self.desk.frame.set_focus(self.runs)
 
     async def _delete(self, job: Job) -> None:
         if await self.desk.dialogs.confirm(f"Delete the job {job.name} and its history? Its sessions stay."):

@@ -30,7 +30,7 @@ class LogPage(HealthPage):
     TITLE = "Log"
     DEFAULT_CSS = "LogPage LineEditor { display: none; } LogPage LogList { height: 1fr; }"
     BINDINGS = [
-        Binding("slash", "filter", "Filter the log", key_display="/", id="log.filter"),
+        Binding("slash", "filter", "Filter the log", key_display="/", priority=True, id="log.filter"),
         Binding("e", "errors", "Only errors and warnings, or all", id="log.errors"),
     ]
 
@@ -48,7 +48,9 @@ class LogPage(HealthPage):
 
     async def load(self, found: Diagnosis) -> None:
         typed, errors_only = self.filter.text.strip(), self._errors_only
-        tail = await self.desk.backend.call(TailLog(lines=_ENTRIES, errors_only=errors_only, contains=typed or None))
+        tail = await self.desk.backend.call_if_up(
+            TailLog(lines=_ENTRIES, errors_only=errors_only, contains=typed or None)
+        )
         undo = self.desk.keymap.name("back" if typed else "log.errors")
         self.list.empty = f"Nothing of the kind. {undo} shows more." if typed or errors_only else "The log is empty."
         count = f"{'the last ' * (len(tail.entries) == _ENTRIES)}{len(tail.entries)}"
@@ -67,12 +69,15 @@ class LogPage(HealthPage):
     def back(self) -> bool:
         if is_filtered := self.filter.display:
             self.filter.display, self.filter.value = False, ""
-            self.screen.set_focus(self.list)
+            self.desk.frame.set_focus(self.list)
         return is_filtered
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not self.filter.has_focus
 
     def action_filter(self) -> None:
         self.filter.display = True
-        self.screen.set_focus(self.filter)
+        self.desk.frame.set_focus(self.filter)
 
     def action_errors(self) -> None:
         self._errors_only = not self._errors_only
@@ -82,7 +87,7 @@ class LogPage(HealthPage):
         self.tab.reload()
 
     def on_input_submitted(self, _: Input.Submitted) -> None:
-        self.screen.set_focus(self.list)
+        self.desk.frame.set_focus(self.list)
 
     @on(RowList.Chosen)
     def _chosen(self, chosen: RowList.Chosen) -> None:

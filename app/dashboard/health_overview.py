@@ -64,15 +64,15 @@ class OverviewPage(RecordsPage[diagnosis.Hint]):
 
     async def load(self, found: Diagnosis) -> None:
         rows, count = overview_facts(found), len(found.hints)
-        if self.screen.has_class("-short"):
+        if self.desk.frame.has_class("-short"):
             counts = (f"{name} {tally.total}" for name, tally in tallies(found).items() if tally.total)
             rows = [*(row for row in rows if row[0] in ("Foredeck", "sessions")), ("set up", " · ".join(counts))]
         verdict = f"! {count} {'thing needs' if count == 1 else 'things need'} attention." if count else f"✓ {ALL_WELL}"
         tone = self.palette.style("attention" if count else "good")
         self.standing.show(lines([Text.assemble((verdict, f"bold {tone}")), facts(rows)]))
         self.show(found.hints, f"None. {self.desk.keymap.name('health.next')} goes to the next page.")
-        if self.screen.has_class("-roomy"):
-            self.warnings.show((await self.desk.backend.call(TailLog(lines=_WARNINGS, errors_only=True))).entries)
+        if self.desk.frame.has_class("-roomy"):
+            self.warnings.show((await self.desk.backend.call_if_up(TailLog(lines=_WARNINGS, errors_only=True))).entries)
 
     def hints(self) -> Sequence[Hint | None]:
         hint, trouble = self.desk.keymap.hint, self.pane.rows.record

@@ -39,7 +39,7 @@ class HealthPage(Container):
     def back(self) -> bool:
         """Whether it has used the key that backs out."""
         if is_inside := not self.entrance.has_focus:
-            self.screen.set_focus(self.entrance)
+            self.desk.frame.set_focus(self.entrance)
         return is_inside
 
     def open_session(self, session_id: str | None) -> None:
@@ -73,7 +73,7 @@ class RecordsPage(HealthPage, Generic[Record]):
     def show(self, records: Sequence[Record], empty: str) -> None:
         rows = self.pane.rows
         rows.empty = empty
-        if self._wanted in map(rows.key_of, records):
+        if self._wanted and self._wanted in map(rows.key_of, records):
             rows.show(records, self.busy)
             rows.point_at(self._wanted)
             self._wanted = None

@@ -34,6 +34,10 @@ class Backend(ABC):
         """Like `call`, and meanwhile hands over the events that the command is about, in order."""
         return await self._run(command, on_events)
 
+    async def call_if_up(self, command: Command[R]) -> R:
+        """For what is asked by the clock: it must not bring back a daemon that someone is just stopping."""
+        return await self.call(command)
+
     def is_reachable(self) -> bool:
         """Whether a call would be served without starting a daemon."""
         return True

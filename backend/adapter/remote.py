@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ..caller import Caller
-from ..commands.base import AnyCommand
+from ..commands.base import AnyCommand, Command, R
 from ..daemon.start import is_listening
 from ..folders import Folders
 from ..model.events import OnEvents
@@ -19,6 +19,9 @@ class DaemonBackend(Backend):
         self._start_it = start_it
         self._client: DaemonClient | None = None
 
+    async def call_if_up(self, command: Command[R]) -> R:
+        return await self._send(command, None, start_it=False)
+
     def is_reachable(self) -> bool:
         return is_listening(self.folders)
 
@@ -30,7 +33,10 @@ class DaemonBackend(Backend):
             await self._client.__aexit__()
 
     async def _at_store(self, command: AnyCommand, on_events: OnEvents | None) -> Any:
+        return await self._send(command, on_events, start_it=self._start_it)
+
+    async def _send(self, command: AnyCommand, on_events: OnEvents | None, *, start_it: bool) -> Any:
         from ..daemon.client import DaemonClient
 
         self._client = self._client or DaemonClient(self.folders, self.caller)
-        return await self._client.send(command, on_events, start_it=self._start_it)
+        return await self._client.send(command, on_events, start_it=start_it)

@@ -65,7 +65,8 @@ def test_a_bad_line_is_a_named_error(line, code):
 
 def test_a_line_that_sets_a_secret_field_is_known(monkeypatch):
     monkeypatch.setitem(LISTED.entries, "daemon listen", COMMANDS.entries["daemon listen"])
-    assert has_secret("/daemon listen --token=abc")
+    assert has_secret("/daemon listen --token=abc") and has_secret("/daemon listen --token -abc")
+    assert not has_secret("/config providers update work --api-key - --api-key-env NAME")
     assert not any(map(has_secret, ("/daemon listen --bind x", "/new --token abc", "what is --token")))
 
 

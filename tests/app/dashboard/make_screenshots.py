@@ -13,8 +13,11 @@ sys.path.insert(0, str(TESTS))
 
 from person import at_dashboard  # noqa: E402
 
+from foredeck.backend.commands.cron import CreateJob  # noqa: E402
 from foredeck.backend.commands.front_ends import PrepareDemo  # noqa: E402
 from foredeck.backend.commands.proposals import ApproveProposal, ListProposals  # noqa: E402
+from foredeck.backend.commands.providers import CreateProvider  # noqa: E402
+from foredeck.backend.commands.servers import CreateServer, ProbeServer  # noqa: E402
 from foredeck.backend.commands.sessions import CreateSession, ShowSession  # noqa: E402
 from foredeck.backend.commands.settings import SetSetting  # noqa: E402
 from foredeck.backend.commands.turns import PromptSession  # noqa: E402
@@ -79,6 +82,16 @@ async def show_board(me, deck, backend):
     await me.press("right")
 
 
+async def show_health(me, backend):
+    jobs = {"tests": ("0 9 * * 1-5", "flaky-test"), "docs": ("every 6h", "api-docs")}
+    for name, (schedule, session) in jobs.items():
+        await backend.call(CreateJob(name=name, schedule=schedule, message="Run the tests.", session=session))
+    await backend.call(CreateProvider(name="ollama", models=["qwen3"]))
+    await backend.call(CreateServer(name="issues", command=["issues-mcp", "stdio"]))
+    await backend.call(ProbeServer(server_id="issues"))
+    await me.press("alt+h")
+
+
 async def shoot(deck, folder):
     async def save(name, *awaited):
         for pattern in awaited:
@@ -115,6 +128,9 @@ async def shoot(deck, folder):
             await me.pilot.resize_terminal(150, 38)
             await show_board(me, deck, backend)
             await save("board", "6 new tests pass")
+            await me.pilot.resize_terminal(132, 26)
+            await show_health(me, backend)
+            await save("health", "MCP server issues")
 
 
 def main(folder):

@@ -10,6 +10,7 @@ from foredeck.widgets.drawing import wording
 from support.at_board import fill_board
 from support.deck import eventually
 
+from .health_scene import HealthScene
 from .person import Person
 from .scene import NOW, Scene
 
@@ -20,7 +21,7 @@ SMALL, LARGE = (80, 24), (160, 48)
 def looks_the_same(deck, snap_compare, monkeypatch):
     """Each step is a key, or after `?` a pattern to wait for, or after `>` text to type."""
 
-    def compare(steps, *, session="fix-login", size=SMALL, theme="dark", **scene):
+    def compare(steps, *, session="fix-login", size=SMALL, theme="dark", backend=Scene, **scene):
         async def play(pilot):
             me = Person(pilot)
             await eventually(lambda: me.frame.is_served)
@@ -34,7 +35,7 @@ def looks_the_same(deck, snap_compare, monkeypatch):
         deck.settings(theme=theme)
         monkeypatch.setattr(desk, "_FRAME_SECONDS", 0)
         monkeypatch.setattr(wording, "now", lambda: NOW)
-        monkeypatch.setattr(Opening, "connect", lambda opening, caller: Scene(opening.folders, caller, **scene))
+        monkeypatch.setattr(Opening, "connect", lambda opening, caller: backend(opening.folders, caller, **scene))
         window = Window(Opening(deck.folders, session=session), Caller("/src/new", deck.env))
         return snap_compare(window, terminal_size=size, run_before=play)
 
@@ -106,3 +107,10 @@ VIEWS = {
 def test_view(looks_the_same, name):
     steps, setting = VIEWS[name]
     assert looks_the_same(steps, **setting)
+
+
+@pytest.mark.parametrize(
+    ("steps", "size"), [(["?Silent"], SMALL), (["?Silent", "6", "?reviewer"], (110, 30))], ids=["overview", "costs"]
+)
+def test_health(looks_the_same, steps, size):
+    assert looks_the_same(["alt+h", *steps], size=size, backend=HealthScene)

@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 from support.deck import puppet
 
@@ -146,3 +147,17 @@ def test_bytes_that_are_not_utf8_do_no_harm(deck, start):
     os.write(repl._fd, b"say caf\xe9 @\xff ok\r")
     repl.finish()
     assert prompts(deck) == ["say caf? @? ok"]
+
+
+def test_a_secret_is_asked_for_without_echo_and_one_that_is_typed_out_leaves_no_trace(start, deck):
+    repl = start()
+    repl.enter("/config providers create openai --api-key - ")
+    repl.wait_for("It is not shown")
+    repl.type("sk-asked-marker")
+    repl.wait_for("•{15}")
+    repl.enter("")
+    repl.wait_for("key +stored")
+    repl.enter("/config providers create gemini --api-key sk-typed-marker")
+    repl.wait_for("(?s)--api-key •••.*platform +gemini")
+    assert "marker" not in repl.everything() + Path(deck.folders.state, "repl-history.jsonl").read_text()
+    assert [provider["api_key"]["chars"] for provider in deck.json("config", "providers", "list")] == [15, 15]
