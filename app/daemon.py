@@ -19,7 +19,7 @@ def run_daemon(folders: Folders) -> None:
         import asyncio
         import logging
 
-        from ..backend.commands.daemon import ListenOnTcp
+        from ..backend.commands.lifetime import ListenOnTcp
         from ..backend.daemon.logs import log_handler
         from ..backend.daemon.server import Daemon
         from .headless.relayed import Relays

@@ -21,8 +21,7 @@ from .diagnosis.chronicle import Chronicle
 from .errors import Code, ForedeckError
 from .folders import Folders
 from .forwards.registry import Forwards
-from .handlers import at_the_store
-from .handlers.call import Call, Services
+from .handlers.call import Call, Services, at_store
 from .model.events import OnEvents
 from .processes.children import Children
 from .proposals.inbox import Inbox
@@ -57,7 +56,7 @@ class Host:
     async def handle(self, request: AnyCommand, caller: Caller, on_events: OnEvents | None) -> Any:
         try:
             call = Call(self.services, caller, on_events, self.backend(caller))
-            result = await at_the_store.HANDLERS.dispatch(request, caller, call, call.backend)
+            result = await at_store.dispatch(request, caller, call, call.backend)
             await self.services.around.log.flush()  # A result shows nothing that the log could still lose.
             return result
         except Exception as error:

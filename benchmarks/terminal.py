@@ -13,7 +13,8 @@ import psutil
 
 from foredeck.backend.adapter.connect import connect
 from foredeck.backend.caller import Caller
-from foredeck.backend.commands.daemon import InspectDaemon, StopDaemon
+from foredeck.backend.commands.daemon import StopDaemon
+from foredeck.backend.commands.lifetime import InspectDaemon
 from foredeck.backend.commands.sessions import CreateSession
 from foredeck.backend.commands.terminals import CreateTerminal, ReadTerminal, TypeInTerminal, WatchTerminals
 from foredeck.backend.commands.turns import PromptSession

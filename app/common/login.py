@@ -1,4 +1,4 @@
-from ...backend.commands.sessions import Login
+from ...backend.commands.accounts import Login
 from ...backend.errors import Code, ForedeckError
 
 

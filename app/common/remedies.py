@@ -7,11 +7,11 @@ from typing import Any, Protocol
 from rich.text import Text
 
 from ...backend.adapter.base import Backend
+from ...backend.commands.accounts import Authenticate, Login
 from ...backend.commands.base import AnyCommand, Command, R
 from ...backend.commands.changes import Undo
 from ...backend.commands.proposals import ApproveProposal, RejectProposal
 from ...backend.commands.server_logins import CheckServerLogin, LogInToServer
-from ...backend.commands.sessions import Authenticate, Login
 from ...backend.commands.trust import TrustWorkspace
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.events import Event

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from ...backend.adapter.base import Backend
 from ...backend.commands.base import SESSION_IN_USE, AnyCommand, Parameter, build, parameters
+from ...backend.commands.completion import Complete
 from ...backend.commands.proposals import AddRule, AnswerProposal
 from ...backend.commands.table import COMMANDS, GROUPS, LISTED, SHORT_FORMS, Commands, children
 from ...backend.commands.turns import PassCommand
-from ...backend.commands.watch import Complete
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.sessions import AgentCommand
 from .parsing import next_parameter, read_words, unknown_command

@@ -6,7 +6,7 @@ from glob import escape, glob
 from ...backend.adapter.base import Backend
 from ...backend.adapter.connect import address_of
 from ...backend.commands.base import AnyCommand
-from ...backend.commands.watch import Candidate, Complete
+from ...backend.commands.completion import Candidate, Complete
 
 OF_THIS_MACHINE = {("file upload", "source"), ("file download", "target"), ("session export", "output")}
 """The fields that are not the other machine's under --host."""

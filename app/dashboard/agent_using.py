@@ -1,10 +1,11 @@
 """What is done with a named agent or a runtime, short of changing it."""
 
 from ...backend.adapter.connect import address_of
+from ...backend.commands.accounts import Authenticate
 from ...backend.commands.drift import ResolveDrift, ShowDrift
 from ...backend.commands.packages import ExportPackage, InstallPackage
 from ...backend.commands.preferences import UnsetDefault, Use
-from ...backend.commands.sessions import Authenticate, CreateSession, PreviewStart
+from ...backend.commands.sessions import CreateSession, PreviewStart
 from ...backend.model.sessions import Choice
 from ..common.agent_questions import POLICIES
 from .creating import create, new_session, workspace

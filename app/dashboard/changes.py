@@ -6,7 +6,8 @@ from typing import Literal
 from rich.text import Text
 from textual.binding import Binding
 
-from ...backend.commands.changes import ListChanges, Redo, Review, Undo
+from ...backend.commands.changes import ListChanges, Redo, Undo
+from ...backend.commands.review import Review
 from ...backend.errors import ForedeckError
 from ...backend.model import events
 from ...backend.model.safe_text import one_line

@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 
+from ...backend.commands.accounts import ListRemoteSessions
 from ...backend.commands.front_ends import PrepareDemo
 from ...backend.commands.history import HandOff
 from ...backend.commands.preferences import ShowDefaults
 from ...backend.commands.runtimes import ListRuntimes, RuntimeCheck
-from ...backend.commands.sessions import CreateSession, ListRemoteSessions
+from ...backend.commands.sessions import CreateSession
 from ...backend.commands.turns import PromptSession
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.sessions import Choice, Session

@@ -11,8 +11,8 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input
 
+from ...backend.commands.completion import Complete
 from ...backend.commands.files import Browse, ReadCode
-from ...backend.commands.watch import Complete
 from ...backend.errors import ForedeckError
 from ...backend.model.events import Event, Notice, TurnEnded
 from ...backend.model.safe_text import one_line

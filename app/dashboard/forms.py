@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, Literal, TypeVar
 
 from ...backend.commands.base import SESSION_IN_USE, AnyCommand, Paging, Parameter, build, parameters
-from ...backend.commands.watch import Complete
+from ...backend.commands.completion import Complete
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.proposals import Answer, FormField
 from ...backend.model.sessions import Choice

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from textual import on
 
 from ...backend.commands.base import AnyCommand
+from ...backend.commands.completion import Complete
 from ...backend.commands.cron import DeleteJob, GetJob, JobHistory, ListJobs, RunJob, UpdateJob
-from ...backend.commands.watch import Complete
 from ...backend.model.cron import Job, JobRun
 from ...backend.model.diagnosis import Diagnosis
 from ...backend.model.sessions import Choice

@@ -4,12 +4,12 @@ import re
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
+from ...backend.commands.accounts import Authenticate
 from ...backend.commands.base import build
 from ...backend.commands.changes import MergeSession
 from ...backend.commands.daemon import StartDaemon
 from ...backend.commands.history import ExportSession
 from ...backend.commands.sessions import (
-    Authenticate,
     ConfigOption,
     DeleteSession,
     RenameSession,

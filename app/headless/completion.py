@@ -11,10 +11,10 @@ from ...backend.adapter.base import Backend
 from ...backend.adapter.connect import connect
 from ...backend.caller import Caller
 from ...backend.commands.base import AnyCommand, Parameter, parameters
+from ...backend.commands.completion import Complete
 from ...backend.commands.discovery import CompleteOffline, ShowCapabilities, ShowHelp
 from ...backend.commands.global_flags import GlobalFlags
 from ...backend.commands.table import GROUPS, LISTED, children
-from ...backend.commands.watch import Complete
 from ...backend.errors import ForedeckError
 from ...backend.folders import Folders
 from ...backend.model.events import OnEvents

@@ -7,8 +7,8 @@ from contextlib import nullcontext, suppress
 
 from ...backend.adapter.base import Backend
 from ...backend.adapter.selectors import resolve
+from ...backend.commands.accounts import Login
 from ...backend.commands.base import AnyCommand
-from ...backend.commands.sessions import Login
 from ...backend.commands.turns import CancelTurn
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.base import Model

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, cast
 
 from ...backend.adapter.connect import connect
 from ...backend.commands.base import Done, build
-from ...backend.commands.daemon import ListenOnTcp, RunDaemon
+from ...backend.commands.daemon import RunDaemon
 from ...backend.commands.forwards import CreateForward
 from ...backend.commands.front_ends import Demo, DemoWorkspace, OpenRepl, PrepareDemo
+from ...backend.commands.lifetime import ListenOnTcp
 from ...backend.commands.terminals import AttachTerminal
 from ...backend.commands.turns import Run
 from ...backend.daemon import start

@@ -5,8 +5,8 @@ import time
 from contextlib import suppress
 from functools import partial
 
+from ...backend.commands.completion import Complete
 from ...backend.commands.turns import CancelTurn
-from ...backend.commands.watch import Complete
 from ...backend.errors import Code, ForedeckError
 from ...backend.model import events
 from ...backend.model.events import Event

@@ -7,10 +7,11 @@ from typing import Any, Literal, NamedTuple
 from rich.text import Text
 
 from ...backend.adapter.base import Backend
+from ...backend.commands.accounts import Authenticate
 from ...backend.commands.base import AnyCommand
 from ...backend.commands.changes import ListChanges
 from ...backend.commands.proposals import AnswerProposal, Decided, EditProposal, ProposalDetail
-from ...backend.commands.sessions import Authenticate, CreateSession, ShowSession, UseSession
+from ...backend.commands.sessions import CreateSession, ShowSession, UseSession
 from ...backend.commands.terminals import CreateTerminal, ReadTerminal
 from ...backend.commands.turns import CancelTurn, Prompted, Prompting, PromptSession
 from ...backend.commands.watch import FollowEvents

@@ -73,7 +73,7 @@ class Backend(ABC):
         daemon = recorded_pid(self.folders) if is_listening(self.folders) else None
         is_agent = runs_for_agent(os.getpid(), daemon, self.folders)
         if is_agent and daemon:  # Only the daemon knows which of its children are a person's terminals.
-            from ..commands.daemon import InspectDaemon
+            from ..commands.lifetime import InspectDaemon
             from ..daemon.client import DaemonClient
 
             with suppress(ForedeckError):

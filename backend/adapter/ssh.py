@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..caller import Caller
+from ..commands.accounts import Authenticate, Login, TerminalLogin
 from ..commands.base import AnyCommand
 from ..commands.files import Download, Upload
 from ..commands.forwards import CreateForward, DeleteForward, ListForwards
 from ..commands.history import ExportSession
-from ..commands.sessions import Authenticate, Login, TerminalLogin
 from ..commands.settings import ListSettings, SetSetting, Setting, UnsetSetting
 from ..commands.watch import FollowEvents
 from ..config.toml_file import plain_key

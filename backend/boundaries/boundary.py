@@ -20,6 +20,7 @@ from ..workspace.diffs import MAX_FILE, read_file
 from . import keys
 from .loadout import Loadout, plain
 from .parts import Part
+from .places import boundaries_folder
 from .routes import Routes
 
 _LEDGER = "written"
@@ -31,10 +32,6 @@ class _Ledger(Model):
     stamps: dict[str, str] = {}
     """By skill. While its folder has this stamp, it is as it was written and need not be read."""
     kept: list[str] = []
-
-
-def boundaries_folder(folders: Folders, uid: str = "") -> str:
-    return os.path.join(folders.data, "boundaries", uid)
 
 
 class Boundary:

@@ -16,7 +16,7 @@ from ..model.sessions import Binding, Session
 from ..runtimes.catalogue import Runtime
 from ..runtimes.launch import Launch, anchor, default_agent, plan, runtime_of
 from ..runtimes.programs import program_of
-from .settling import Terms
+from .terms import Terms
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from .choosing import Chosen, runtime_for
 from .loadout import Loadout
 from .provider import wire, wiring_for
 from .routes import Routes
-from .settling import survey
+from .settling import settings_for, survey
 from .showing import drift_of
-from .start import settings_for, why_not_vouched
+from .start import why_not_vouched
 
 _BRIEFED = "As a system prompt if the runtime offers one, else ahead of the first prompt."
 _BRIEFED_BY_ARGUMENT = "On the runtime's command line."

@@ -1,17 +1,13 @@
 """How each of an agent's MCP servers reaches a runtime: in its boundary's file, over ACP, or not at all."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..folders import Folders
-from ..model.library import McpServer
+from ..model.server_variables import expanded
 from ..runtimes.dialects import Entry, to_entry
 from ..runtimes.homes import Dialect
 from ..servers.logins import Logins
 from .loadout import Loadout
-
-_REFERENCE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
 
 
 @dataclass(frozen=True)
@@ -40,20 +36,3 @@ class Routes:
             else:
                 routes.written[name] = entry
         return routes
-
-
-def expanded(server: McpServer, env: Mapping[str, str], *, keep: bool = True) -> McpServer:
-    """With each `${NAME}` or `${NAME:-default}` filled in. One that has no value stays, if `keep`."""
-
-    def fill(text: str) -> str:
-        return _REFERENCE.sub(lambda found: env.get(found[1], found[0] * keep if found[2] is None else found[2]), text)
-
-    return server.model_copy(
-        update={
-            "command": fill(server.command),
-            "args": list(map(fill, server.args)),
-            "url": fill(server.url),
-            "env": {name: fill(value) for name, value in server.env.items()},
-            "headers": {name: fill(value) for name, value in server.headers.items()},
-        }
-    )

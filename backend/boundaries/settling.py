@@ -1,45 +1,26 @@
 """Brings a boundary up to date with its agent, and deals with drift as the person has chosen."""
 
 import os
-from collections.abc import Collection, Generator, Mapping
+from collections.abc import Generator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 from ..agents.store import Agents
 from ..errors import Code, ForedeckError
 from ..files import take_lock
 from ..folders import Folders
-from ..model.agents import Agent, DriftPolicy
+from ..model.agents import Agent
 from ..model.boundaries import DriftEntry, Resolved
 from ..runtimes.catalogue import Runtime
-from .boundary import Boundary, boundaries_folder
+from ..runtimes.wirings import Wiring
+from .boundary import Boundary
 from .keys import Key
 from .loadout import Loadout
 from .parts import Part, digest_of
+from .places import boundaries_folder
+from .terms import Terms
 
 _LOCK_SECONDS = 30
-
-
-@dataclass(frozen=True)
-class Terms:
-    """What to do about drift."""
-
-    policy: DriftPolicy | None = None
-    is_preference: bool = False
-    """The policy was not given for this occasion, so it leaves alone what someone chose to keep."""
-    lasting: bool = False
-    """What is kept stops no later start either."""
-    seen: str | None = None
-    tolerated: Collection[str] = ()
-    """Fingerprints of what this session has kept."""
-    only: Collection[str] = ()
-    """Fields. By default all."""
-
-    def undecided(self, boundary: Boundary) -> list[Part]:
-        kept = () if self.policy and not self.is_preference else {*boundary.kept, *self.tolerated}
-        meant = (part for part in boundary.drifted if not self.only or part.field in self.only)
-        return [part for part in meant if part.fingerprint not in kept]
 
 
 def survey(agent: Agent, runtime: Runtime, folders: Folders) -> Boundary:
@@ -145,3 +126,8 @@ def _naming(agent: Agent, runtime: Runtime) -> Generator[None]:
         message = f"{agent.name} cannot be set up for {runtime.name}. {error.message}"
         details = {**error.details, "agent": agent.name, "runtime": runtime.name}
         raise ForedeckError(Code.RUNTIME_PLAN_FAILURE, message, **details) from None
+
+
+def settings_for(runtime: Runtime, wiring: Wiring | None) -> dict[Key, Any]:
+    """Set at every start. A runtime rewrites these by itself, so a change to them is no drift."""
+    return {**(runtime.home.settings if runtime.home else {}), **(wiring.settings if wiring else {})}

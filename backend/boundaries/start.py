@@ -4,20 +4,17 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ..folders import Folders
 from ..model.boundaries import Resolved
 from ..model.library import McpServer
 from ..runtimes.catalogue import Runtime
 from ..runtimes.launch import Launch
-from ..runtimes.wirings import Wiring
 from .choosing import Chosen
-from .keys import Key
-from .loadout import Loadout
-from .provider import Wired, wire
-from .routes import Routes
-from .settling import settle
+
+if TYPE_CHECKING:
+    from .provider import Wired
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,7 @@ class Start:
     launch: Launch
     home_env: Mapping[str, str] = field(default_factory=dict[str, str])
     """The variables that lead to the boundary, if there is one."""
-    wired: Wired | None = None
+    wired: "Wired | None" = None
     briefing: str = ""
     """The set-up that no file delivers."""
     servers: list[McpServer] = field(default_factory=list[McpServer])
@@ -43,6 +40,11 @@ def fit_out(chosen: Chosen, launch: Launch, folders: Folders, *, has_servers: bo
     """It blocks, and writes the boundary. The workspace must be trusted. `has_servers` is about the session's own."""
     if not (agent := chosen.agent):
         return _vouched(Start(launch)) if has_servers else Start(launch)
+    from .loadout import Loadout  # A plain agent needs none of these.
+    from .provider import wire
+    from .routes import Routes
+    from .settling import settings_for, settle
+
     runtime, wish = launch.runtime, chosen.wish
     wired = wire(agent, launch, folders, wish.model, shared_home=wish.shared_home)
     if chosen.has_boundary:
@@ -57,11 +59,6 @@ def fit_out(chosen: Chosen, launch: Launch, folders: Folders, *, has_servers: bo
     servers = [loadout.servers[name].model_copy(update={"name": name}) for name in routes.over_acp]
     start = replace(start, servers=servers, warnings=[lacks_transport(runtime, name) for name in routes.unsupported])
     return _vouched(start) if has_servers or servers or routes.written else start
-
-
-def settings_for(runtime: Runtime, wiring: Wiring | None) -> dict[Key, Any]:
-    """Set at every start. A runtime rewrites these by itself, so a change to them is no drift."""
-    return {**(runtime.home.settings if runtime.home else {}), **(wiring.settings if wiring else {})}
 
 
 def lacks_transport(runtime: Runtime, server: str) -> str:

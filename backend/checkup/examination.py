@@ -10,8 +10,8 @@ from ..acp.agent import briefly
 from ..adapter.base import Backend
 from ..board.location import open_board
 from ..caller import Caller
-from ..commands.daemon import DaemonStatus
 from ..commands.drift import ListDrift
+from ..commands.lifetime import DaemonStatus
 from ..commands.runtimes import Check, RuntimeCheck
 from ..cron.jobs import Jobs
 from ..errors import Code, ForedeckError

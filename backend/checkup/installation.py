@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from sqlite3 import Connection
 
-from ..commands.daemon import DaemonStatus
+from ..commands.lifetime import DaemonStatus
 from ..commands.runtimes import Check
 from ..folders import Folders
 from ..paths import shown

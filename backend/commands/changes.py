@@ -6,8 +6,7 @@ from pydantic import Field
 
 from ..model.base import Model, Page
 from ..model.changes import Reverted, TurnChanges
-from .base import Argument, Command, Flag, Paging, SessionFlag, Spec
-from .turns import Prompting, Sent
+from .base import Command, Flag, Paging, SessionFlag, Spec
 
 FilesFlag = Annotated[
     list[str], Flag("Only this file or folder, relative to the workspace. Repeat it for more.", "file")
@@ -57,22 +56,6 @@ class Redo(Command[Reverted]):
     turn: Annotated[int | None, Flag("The latest undo of this turn."), Field(ge=1)] = None
     file: FilesFlag = []
     preview: PreviewFlag = False
-
-
-class Review(Command[Sent], Prompting):
-    """Send comments on the agent's changes as one prompt, which quotes the code of each.
-
-    LINE is a line of the file as the latest turn that changed it left it. -12 is line 12 from before that turn, for
-    a line that was removed; 0 is the whole file; and 12@3 is line 12 as turn 3 left it.
-    """
-
-    spec = Spec(
-        "session review",
-        ("session review 'auth.py:42:Compare in constant time' 'auth.py:-17:Why did this go?'",),
-        writes=True,
-        streams=True,
-    )
-    comment: Annotated[list[str], Argument("Each as PATH:LINE:TEXT."), Field(min_length=1)]
 
 
 class Merged(Model):

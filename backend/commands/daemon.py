@@ -1,46 +1,16 @@
-"""Commands that manage the daemon. Those that a person types run in the caller."""
+"""Commands that manage the daemon. They run in the caller."""
 
 import re
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Annotated, Literal
-
-from pydantic import Field
 
 from ..daemon.address import loopback
 from ..errors import Code, ForedeckError
 from ..model.base import Model
 from .base import Command, Done, Flag, Spec
+from .lifetime import TOKEN_PATTERN, DaemonStatus, ForceFlag, ListenOnTcp, WhenIdleFlag
 
 GROUPS = {"daemon": "Manage the process that keeps sessions alive."}
-
-_TOKEN = "^[!-~]{16,}$"
-
-ForceFlag = Annotated[bool, Flag("End the turns, terminals and forwards that are running.")]
-WhenIdleFlag = Annotated[bool, Flag("Wait until no turn, terminal or forward is running.")]
-
-
-class DaemonStatus(Model):
-    running: bool
-    socket: str
-    log: str
-    pid: int | None = None
-    build: str | None = None
-    outdated: bool = Field(default=False, description="Foredeck has been upgraded since this daemon started.")
-    started_at: datetime | None = None
-    agents: int = 0
-    busy: list[str] = Field(default=[], description="Sessions, terminals and forwards that a stop would cut short.")
-    terminal_pids: list[int] = Field(default=[], description="The programs of the terminals that are running.")
-    tcp: str | None = Field(default=None, description="The address on which it also serves HTTP, if it was asked to.")
-    token_file: str | None = None
-
-
-class ListenOnTcp(Command[DaemonStatus]):
-    """Tell a running daemon to open or close its TCP listener."""
-
-    spec = Spec("daemon listen", ("daemon listen --bind 127.0.0.1:0",), writes=True, hidden=True)
-    bind: Annotated[str | None, Flag("The address. With none, the listener is closed.")] = None
-    token: Annotated[str | None, Flag("The token. By default one is made.", secret=True), Field(pattern=_TOKEN)] = None
 
 
 class Transport(Model):
@@ -65,7 +35,7 @@ class Transport(Model):
             return ListenOnTcp() if self.transport else None
         loopback(bind := "127.0.0.1:0" if self.tcp_bind is None else self.tcp_bind)
         token = None if self.auth_token_env is None else env.get(self.auth_token_env, "").strip()
-        if token is not None and not re.match(_TOKEN, token):
+        if token is not None and not re.match(TOKEN_PATTERN, token):
             message = "The variable that --auth-token-env names must hold 16 or more ASCII characters, and no space."
             raise ForedeckError(Code.VALIDATION, message, field="auth_token_env")
         return ListenOnTcp(bind=bind, token=token)
@@ -118,17 +88,3 @@ class ShowDaemon(Command[DaemonStatus]):
     """Say whether the daemon is running, without starting it."""
 
     spec = Spec("daemon status", ("daemon status",), agents=True, runs="caller")
-
-
-class InspectDaemon(Command[DaemonStatus]):
-    """Ask a running daemon about itself."""
-
-    spec = Spec("daemon inspect", ("daemon inspect",), agents=True, urgent=True, hidden=True)
-
-
-class RetireDaemon(Command[DaemonStatus]):
-    """Tell a running daemon to leave."""
-
-    spec = Spec("daemon retire", ("daemon retire",), writes=True, urgent=True, hidden=True)
-    when_idle: WhenIdleFlag = False
-    force: ForceFlag = False

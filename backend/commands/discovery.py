@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ..model.base import Model, Page
 from .base import Argument, Command, Place, Source, Spec
-from .watch import Candidate
+from .completion import Candidate
 
 CommandPath = Annotated[str, Argument("A command or a group, such as `session prompt`.", words=True)]
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, cast
 from .base import AnyCommand, Command, Place
 
 TOPICS = {
-    "Sessions": ("front_ends", "turns", "sessions", "changes", "history", "proposals", "watch"),
+    "Sessions": ("front_ends", "turns", "sessions", "accounts", "changes", "review", "history", "proposals", "watch"),
     "Board": ("tasks", "task_review", "task_work", "workers", "teams"),
     "Agents": ("agents", "preferences", "drift", "library", "packages", "runtimes", "acp_registry", "programs"),
     "Workspace": ("terminals", "forwards", "files", "trust"),
-    "Upkeep": ("context", "settings", "setup", "daemon", "remote"),
+    "Upkeep": ("context", "settings", "setup", "daemon", "lifetime", "remote"),
     "Programs": (
         "guard",
         "configuration",
@@ -23,7 +23,7 @@ TOPICS = {
         "diagnose",
         "tools",
     ),
-    "Help": ("discovery",),
+    "Help": ("discovery", "completion"),
 }
 """The features: modules of declarations. Each may also have `GROUPS`, a line of help for each group that it starts."""
 
@@ -45,8 +45,10 @@ def index() -> str:
     modules = [import_module(f".{feature}", __package__) for features in TOPICS.values() for feature in features]
     groups: dict[str, str] = {path: about for m in modules for path, about in getattr(m, "GROUPS", {}).items()}
     classes = [m for module in modules for m in vars(module).values() if isinstance(m, type) and issubclass(m, Command)]
-    commands = {c.spec.path: _entry(c) for c in cast("list[type[AnyCommand]]", classes) if "spec" in vars(c)}
-    return f'{{"groups": {_by_lines(groups)}, "commands": {_by_lines(commands)}}}\n'
+    declared = [command for command in cast("list[type[AnyCommand]]", classes) if "spec" in vars(command)]
+    commands = {command.spec.path: _entry(command) for command in declared}
+    urgent = json.dumps(sorted({command.feature() for command in declared if command.spec.urgent}))
+    return f'{{"groups": {_by_lines(groups)}, "urgent": {urgent}, "commands": {_by_lines(commands)}}}\n'
 
 
 def _entry(command: type[AnyCommand]) -> Entry:

@@ -32,6 +32,7 @@ class Commands(Mapping[str, type[AnyCommand]]):
 _INDEX = json.loads(Path(__file__).with_name("index.json").read_bytes())
 
 GROUPS: dict[str, str] = _INDEX["groups"]
+URGENT_FEATURES: list[str] = _INDEX["urgent"]
 COMMANDS = Commands({path: Entry(*entry) for path, entry in _INDEX["commands"].items()})
 LISTED = Commands({path: entry for path, entry in COMMANDS.entries.items() if not entry.hidden})
 SHORT_FORMS = {entry.short: path for path, entry in COMMANDS.entries.items() if entry.short}

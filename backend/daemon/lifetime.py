@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ..build import build_id
-from ..commands.daemon import DaemonStatus
+from ..commands.lifetime import DaemonStatus
 from ..forwards.registry import Forwards
 from ..model.base import now
 from ..residents import Resident

@@ -19,13 +19,13 @@ from ..adapter.selectors import resolve
 from ..caller import Caller
 from ..commands import envelope
 from ..commands.base import AnyCommand, build, in_domain
-from ..commands.daemon import DaemonStatus, ListenOnTcp
-from ..commands.table import COMMANDS
+from ..commands.lifetime import ListenOnTcp
+from ..commands.table import COMMANDS, URGENT_FEATURES
 from ..commands.terminals import WatchTerminals
 from ..commands.watch import FollowEvents
 from ..errors import Code, ForedeckError
 from ..folders import Folders
-from ..handlers.call import Call, at_store
+from ..handlers.registry import load_handlers
 from ..host import Host, open_host
 from ..model.events import Event, OnEvents
 from ..processes.family import adopt_orphans
@@ -63,6 +63,8 @@ class Daemon:
     ) -> None:
         """`supervised` is given for `daemon run`."""
         adopt_orphans()
+        for feature in URGENT_FEATURES:  # Later, the files may be those of another version.
+            load_handlers(feature)
         self._env = env
         async with AsyncExitStack() as closing:
             try:
@@ -120,15 +122,6 @@ class Daemon:
         with lifetime.in_use():
             await exchange.begin(200)  # Before any work, so that a client with no reply knows that nothing was done.
             return await exchange.while_connected(route(exchange, body, _ServedBackend(self, caller, outdated)))
-
-
-@at_store.of(ListenOnTcp)
-async def listen_on_tcp(request: ListenOnTcp, call: Call) -> DaemonStatus:
-    lifetime = call.services.lifetime
-    if not lifetime.tcp:
-        raise ForedeckError(Code.VALIDATION, "Only a daemon listens; leave out --via local.", field="via")
-    await (lifetime.tcp.open(request.bind, request.token) if request.bind else lifetime.tcp.close())
-    return lifetime.status()
 
 
 class _ServedBackend(Backend):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import psutil
 
 from ..build import VERSION
-from ..commands.daemon import DaemonStatus
+from ..commands.lifetime import DaemonStatus
 from ..errors import ForedeckError
 from ..model.diagnosis import BackendHealth, Hint
 from ..sessions.surroundings import Surroundings

@@ -6,7 +6,6 @@ from typing import Any
 
 from ..cron.jobs import Jobs, StoredJob, by_next_run
 from ..folders import Folders
-from ..library.store import Library
 from ..model.diagnosis import (
     Hint,
     JobPart,
@@ -19,14 +18,14 @@ from ..model.diagnosis import (
     Standing,
     Subject,
 )
-from ..providers.store import Providers
-from ..servers.results import LastTests
 
 Trouble = tuple[str, str, str | None]
 """The cause, the message and the command that mends it."""
 
 
 def providers(folders: Folders) -> ProvidersSummary:
+    from ..providers.store import Providers
+
     found: list[tuple[Part, Trouble | None]] = []
     for provider in Providers(folders).all():
         health, trouble, this = provider.health, None, shlex.quote(provider.id)
@@ -52,6 +51,9 @@ def providers(folders: Folders) -> ProvidersSummary:
 
 
 def servers(folders: Folders) -> ServersSummary:
+    from ..library.store import Library
+    from ..servers.results import LastTests
+
     found: list[tuple[Part, Trouble | None]] = []
     shelf, tests = Library(folders).read(), LastTests(folders)
     for capability in shelf.all("mcp"):

@@ -1,11 +1,9 @@
-"""Commands about an agent's account rather than one conversation: its login, and what it remembers."""
-
 from collections.abc import Mapping
 
 from ..acp.agent import Agent, briefly
 from ..boundaries.choosing import Wish
 from ..boundaries.start import fit_out
-from ..commands.sessions import Authenticate, ListRemoteSessions, Login, LoginMethod, RemoteSession, TerminalLogin
+from ..commands.accounts import Authenticate, ListRemoteSessions, Login, LoginMethod, RemoteSession, TerminalLogin
 from ..errors import Code, ForedeckError
 from ..model.base import Page
 from ..runtimes.launch import Launch

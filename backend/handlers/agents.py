@@ -74,7 +74,7 @@ async def edit(request: EditAgent, call: Call) -> Agent:
 
 @at_store.of(DeleteAgent)
 async def delete(request: DeleteAgent, call: Call) -> Done:
-    from ..boundaries.boundary import boundaries_folder
+    from ..boundaries.places import boundaries_folder
 
     if not await to_thread((agents := Agents(call.around.folders)).exists, request.name):
         raise await to_thread(agents.not_found, request.name)

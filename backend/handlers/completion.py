@@ -1,11 +1,9 @@
-"""Live values for completion, in every front end."""
-
 import asyncio
 import os
 
 from ..commands.base import build
+from ..commands.completion import Candidate, Complete
 from ..commands.table import COMMANDS
-from ..commands.watch import Candidate, Complete
 from ..errors import ForedeckError
 from ..model.base import Page
 from ..model.fold import headline

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from ..adapter.selectors import SELECTORS
 from ..build import VERSION
 from ..commands.base import AnyCommand, Done, parameters
+from ..commands.completion import Candidate
 from ..commands.discovery import (
     CapabilityIndex,
     CompleteOffline,
@@ -25,7 +26,6 @@ from ..commands.discovery import (
 )
 from ..commands.manual import known_path, manual
 from ..commands.table import COMMANDS, children, under
-from ..commands.watch import Candidate
 from ..errors import Code, exit_code
 from ..folders import Folders
 from ..model.base import Change, Listing, Page

@@ -4,13 +4,14 @@ from contextlib import suppress
 
 from ..agents.names import known_runtime, runtime_names
 from ..agents.store import Agents
-from ..boundaries.boundary import boundaries_folder
 from ..boundaries.choosing import Chosen, Wish, choose, runtime_for
 from ..boundaries.interface import command_line, interface_of
+from ..boundaries.places import boundaries_folder
 from ..boundaries.preview import preview
-from ..boundaries.settling import Terms, settle, survey
+from ..boundaries.settling import settle, survey
 from ..boundaries.showing import drift_of
 from ..boundaries.start import fit_out
+from ..boundaries.terms import Terms
 from ..caller import AGENT_MARK
 from ..commands.drift import ListDrift, ResolveDrift, RunInterface, ShowDrift
 from ..config.context import ContextFile

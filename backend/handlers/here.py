@@ -5,14 +5,10 @@ from typing import TYPE_CHECKING, Any
 from ..caller import Caller
 from ..commands.base import AnyCommand
 from ..model.events import OnEvents
-from . import context, discovery, housekeeping, settings
 from .registry import Here, in_caller
 
 if TYPE_CHECKING:
     from ..adapter.base import Backend
-
-HANDLER_MODULES = (context, discovery, housekeeping, settings)
-"""Importing one registers its handlers."""
 
 
 async def handle(request: AnyCommand, backend: "Backend", caller: Caller, on_events: OnEvents | None = None) -> Any:

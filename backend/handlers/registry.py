@@ -50,12 +50,17 @@ class Handlers(Generic[Given]):
         if caller.is_agent and not request.for_agents():
             raise ForedeckError(Code.FORBIDDEN, f"`{path}` is for people, and this call comes from an agent's process.")
         if type(request) not in self.by_command and request.spec.runs != "terminal":
-            import_module(f".{request.feature()}", __package__)  # It registers its handlers.
+            load_handlers(request.feature())
         if not (handler := self.by_command.get(type(request))):
             raise ForedeckError(Code.LOCAL_ONLY, f"`{path}` runs only from a shell of its own.")
         if caller.is_agent and request.for_agents() == "ask":
             await backend.call(AskPerson.about(request))
         return await handler(request, given)
+
+
+def load_handlers(feature: str) -> None:
+    """They are in the module of the feature's name, which registers them as it is imported."""
+    import_module(f".{feature}", __package__)
 
 
 in_caller = Handlers[Here]()

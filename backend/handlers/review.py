@@ -5,7 +5,7 @@ import os
 from ..checkpoints import steps
 from ..checkpoints.history import History
 from ..checkpoints.shadow import Shadow
-from ..commands.changes import Review
+from ..commands.review import Review
 from ..commands.turns import PromptSession, Sent
 from ..errors import Code, ForedeckError
 from ..model.comments import Comment

@@ -20,7 +20,7 @@ from ..runtimes.catalogue import RUNTIMES
 from ..runtimes.programs import known_program
 from ..runtimes.survey import survey
 from ..tasks import finish_in_thread
-from .housekeeping import daemon_stop
+from .daemon import daemon_stop
 from .registry import Here, in_caller
 
 _LEAVING_SECONDS = 3

@@ -2,11 +2,10 @@ import asyncio
 import re
 from dataclasses import replace
 from itertools import chain, count
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from ..board.location import VARIABLE, open_board
-from ..caller import Caller
 from ..commands.base import Done
 from ..commands.task_work import TakePost
 from ..commands.teams import (
@@ -22,9 +21,7 @@ from ..commands.teams import (
     StopTeam,
 )
 from ..crew.roster import Roster
-from ..crew.shift import Shift
 from ..errors import Code, ForedeckError
-from ..folders import Folders
 from ..model.base import Page
 from ..model.board import Message
 from ..model.crew import Lineup, Member, Seat, Team
@@ -33,6 +30,9 @@ from ..runtimes.launch import anchor, runtime_of
 from ..tasks import finish_in_thread
 from .call import Call, at_store
 from .registry import Here, in_caller
+
+if TYPE_CHECKING:
+    from ..crew.shift import Opening, Shift
 
 _PERSON = "the user"
 """No worker's id has a space, so no agent can sign as this."""
@@ -72,7 +72,7 @@ async def start(request: StartTeam, call: Call) -> Team:
     team = team.model_copy(update={"approve": request.approve or team.approve})
     if shift and shift.is_running and request.goal:
         running = shift.status()
-        async with open_board(*_board_of(call, request.vault, workspace)) as board:
+        async with _board_for(call, request.vault, workspace) as board:
             if running.board != board.store.name or request.approve not in (None, running.approve):
                 _require_stopped(call, team.id)
     else:
@@ -123,6 +123,8 @@ async def delete(request: DeleteTeam, call: Call) -> Done:
 
 @in_caller.of(SendMessage)
 async def send(request: SendMessage, here: Here) -> Done:
+    from ..board.location import open_board
+
     async with open_board(request.vault, here.caller, here.folders) as board:
         known = [worker.id for worker in await board.workers()]
         if request.to and request.to not in known:
@@ -136,17 +138,21 @@ async def send(request: SendMessage, here: Here) -> Done:
 
 @in_caller.of(ListMessages)
 async def messages(request: ListMessages, here: Here) -> Page[Message]:
+    from ..board.location import open_board
+
     async with open_board(request.vault, here.caller, here.folders) as board:
         found = await board.messages(here.caller.env.get(WORKER_VARIABLE), request.since)
     return Page[Message](items=found[-request.limit :], total=len(found))
 
 
-async def _start(call: Call, team: Team, vault: str | None, workspace: str, model: str | None = None) -> Shift:
+async def _start(call: Call, team: Team, vault: str | None, workspace: str, model: str | None = None) -> "Shift":
+    from ..crew.shift import Shift
+
     crews = call.services.crews
     _require_stopped(call, team.id)
     shift = crews.shifts[team.id.lower()] = Shift(team, crews.changed)
     try:
-        opening = open_board(*_board_of(call, vault, workspace))
+        opening = _board_for(call, vault, workspace)
         await shift.start(crews.lodging.backend(call.caller), opening, workspace, model)
     except BaseException:
         _forget(call, shift)
@@ -155,17 +161,19 @@ async def _start(call: Call, team: Team, vault: str | None, workspace: str, mode
     return shift
 
 
-def _board_of(call: Call, vault: str | None, workspace: str) -> tuple[str | None, Caller, Folders]:
+def _board_for(call: Call, vault: str | None, workspace: str) -> "Opening":
     """A board that was named is found from where the caller is, and the project's own from the workspace."""
+    from ..board.location import VARIABLE, open_board
+
     is_named = vault or call.caller.env.get(VARIABLE)
-    return vault, call.caller if is_named else replace(call.caller, cwd=workspace), call.around.folders
+    return open_board(vault, call.caller if is_named else replace(call.caller, cwd=workspace), call.around.folders)
 
 
-def _shift(call: Call, name: str) -> Shift | None:
+def _shift(call: Call, name: str) -> "Shift | None":
     return call.services.crews.shifts.get(name.strip().lower())
 
 
-def _forget(call: Call, shift: Shift) -> None:
+def _forget(call: Call, shift: "Shift") -> None:
     crews = call.services.crews
     crews.shifts = {name: other for name, other in crews.shifts.items() if other is not shift}
 

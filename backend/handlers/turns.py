@@ -1,8 +1,8 @@
 import asyncio
 import os
 
-from ..boundaries.boundary import boundaries_folder
 from ..boundaries.choosing import Wish
+from ..boundaries.places import boundaries_folder
 from ..commands.sessions import Starting
 from ..commands.turns import (
     CancelTurn,

@@ -2,7 +2,6 @@ import asyncio
 from contextlib import nullcontext
 from datetime import datetime
 
-from ..commands.daemon import DaemonStatus, InspectDaemon, RetireDaemon
 from ..commands.watch import Followed, FollowEvents, ShowState
 from ..errors import Code, ForedeckError
 from ..model.views import StateSnapshot, by_urgency
@@ -56,22 +55,3 @@ async def state(request: ShowState, call: Call) -> StateSnapshot:
     midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
     spent = await call.around.database.run(queries.spent_since, midnight)
     return StateSnapshot(seq=seq, sessions=sessions, proposals=proposals, spent_today=spent)
-
-
-@at_store.of(InspectDaemon)
-async def inspect(request: InspectDaemon, call: Call) -> DaemonStatus:
-    return call.services.lifetime.status()
-
-
-@at_store.of(RetireDaemon)
-async def retire(request: RetireDaemon, call: Call) -> DaemonStatus:
-    lifetime = call.services.lifetime
-    if request.when_idle:
-        await lifetime.until_idle()
-    if (busy := lifetime.status().busy) and not request.force:
-        message = f"Still busy: {', '.join(busy)}. Add --when-idle to wait, or --force to end them."
-        raise ForedeckError(
-            Code.DAEMON_BUSY, message, sessions=busy, suggested_command="foredeck daemon stop --when-idle"
-        )
-    lifetime.leaving.set()
-    return lifetime.status()

@@ -35,7 +35,7 @@ def _terminals_of(folders: Folders, daemon: int) -> list[int]:
     """Its children that are a person's terminals."""
     import asyncio
 
-    from ..commands.daemon import InspectDaemon
+    from ..commands.lifetime import InspectDaemon
     from ..daemon.client import DaemonClient
 
     async def ask() -> list[int]:

@@ -1,6 +1,5 @@
 """Connecting to a server as an agent would, to list its tools."""
 
-import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from ..model.base import now
 from ..model.library import McpServer
 from ..model.safe_text import output_text
 from ..model.server_secrets import HIDDEN, secrets_of, shown_args
+from ..model.server_variables import expanded, variables_in
 from ..model.servers import ServerTest, ServerTool
 from ..network import host_of, why_unreachable
 from ..processes.children import Children
@@ -27,7 +27,6 @@ from .transports import MAX_BYTES, Seen, over_http, over_stdio
 MOST_PAGES = 1000
 _LONGEST_TEXT = 300
 _STDERR_LINES = 5
-_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 
 
 @dataclass(frozen=True)
@@ -41,13 +40,13 @@ class Place:
 
 
 async def probe(written: McpServer, place: Place, seconds: float) -> ServerTest:
-    server, seen, found = _expanded(written, place.env), Seen(), dict[str, Any]()
+    server, seen, found = expanded(written, place.env), Seen(), dict[str, Any]()
     has_own_login = "authorization" in map(str.lower, server.headers)
     if server.transport != "stdio" and not has_own_login:
         login = await place.logins.headers(written.url, place.env)
         server = server.model_copy(update={"headers": server.headers | login})
-    used = _VARIABLE.findall(written.model_dump_json())
-    values = [*server.env.values(), *server.headers.values(), *(place.env.get(name, "") for name, _ in used)]
+    used = variables_in(written)
+    values = [*server.env.values(), *server.headers.values(), *(place.env.get(name, "") for name in used)]
     secrets = [*values, *(value.rpartition(" ")[2] for value in server.headers.values()), *secrets_of(server)]
     began = time.monotonic()
 
@@ -150,17 +149,6 @@ def _cause(error: BaseException) -> BaseException:
     """The SDK's task groups wrap it."""
     inner: tuple[BaseException, ...] = getattr(error, "exceptions", ())
     return _cause(inner[0]) if inner else error
-
-
-def _expanded(server: McpServer, env: Mapping[str, str]) -> McpServer:
-    """With ${NAME} and ${NAME:-default} filled in."""
-
-    def fill(text: str) -> str:
-        return _VARIABLE.sub(lambda found: env.get(found[1]) or (found[0] if found[2] is None else found[2]), text)
-
-    named = {field: {k: fill(v) for k, v in getattr(server, field).items()} for field in ("env", "headers")}
-    words = {"command": fill(server.command), "args": list(map(fill, server.args)), "url": fill(server.url)}
-    return server.model_copy(update=named | words)
 
 
 def _hiding(secrets: list[str], shortest: int) -> Callable[[str], str]:

@@ -7,16 +7,15 @@ from dataclasses import replace
 from ..acp.agent import Agent
 from ..acp.transport import Json
 from ..boundaries.choosing import choose_again
-from ..boundaries.routes import expanded
 from ..boundaries.start import Start, fit_out, lacks_transport
 from ..caller import Caller
 from ..errors import Code, ForedeckError
 from ..model.agents import DriftPolicy
 from ..model.library import McpServer
+from ..model.server_variables import expanded
 from ..processes.environment import environment_for
 from ..runtimes.catalogue import Runtime
 from ..runtimes.launch import Launch, find_program, login_command
-from ..servers.logins import Logins
 from ..tasks import finish_in_thread
 from .identity import identity
 from .journal import Journal
@@ -120,6 +119,8 @@ class Fitting:
         return ForedeckError(Code.AUTH_REQUIRED, message, **details, suggested_command=suggestion)
 
     async def _remote(self, server: McpServer) -> Json:
+        from ..servers.logins import Logins
+
         has_own = "authorization" in map(str.lower, server.headers)
         login = {} if has_own else await Logins(self._folders).headers(server.url, self.env)
         headers = _pairs(server.headers | login)

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from foredeck.backend.agents.store import Agents
-from foredeck.backend.boundaries.settling import Terms, settle
+from foredeck.backend.boundaries.settling import settle
+from foredeck.backend.boundaries.terms import Terms
 from foredeck.backend.errors import ForedeckError
 from foredeck.backend.library.skills import File, Skill
 from foredeck.backend.library.store import Library

@@ -10,13 +10,13 @@ from ....backend.model.base import Model, Page
 from ....backend.model.safe_text import one_line
 from ....widgets.drawing.layout import Cell, facts, lines
 from ....widgets.drawing.wording import age, plural
-from ..listings import Layout, laid_out
+from ..listings import Layout, paged
 
 
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
     match result:
         case RegistryPage():
-            return lines([laid_out(_ENTRIES, result.items, width), *(Text(note, "dim") for note in _notes(result))])
+            return lines([paged(_ENTRIES, result, width), *(Text(note, "dim") for note in _notes(result))])
         case RegistryEntry():
             return _entry(result)
         case Installed():
@@ -50,8 +50,6 @@ def _notes(page: RegistryPage) -> list[str]:
         notes.append(f"This is its answer of {age(page.fetched_at)} ago.")
     if page.skipped:
         notes.append(f"{plural(page.skipped, 'agent')} could not be read.")
-    if len(page.items) < page.total:
-        notes.append(f"{len(page.items)} of {page.total}; this is page {page.page}.")
     return notes
 
 

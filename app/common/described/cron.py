@@ -10,13 +10,12 @@ from ....backend.model.cron import Forecast, Job, JobRun, JobSkill
 from ....widgets.drawing.job_wording import RUN_BADGES, forecast_text, job_facts, next_run, run_note, took
 from ....widgets.drawing.layout import Cell, badge, lines
 from ....widgets.drawing.wording import age
-from ..listings import Layout, laid_out
+from ..listings import Layout, laid_out, paged
 
 
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
     if isinstance(result, Page):
-        items = cast("Page[Model]", result).items
-        return laid_out(_RUNS if isinstance(command, JobHistory) else JOBS, items, width)
+        return paged(_RUNS if isinstance(command, JobHistory) else JOBS, cast("Page[Model]", result), width)
     if isinstance(result, Change):
         change = cast("Change[Job | JobSkill]", result)
         if isinstance(change.after, JobSkill):

@@ -9,6 +9,7 @@ from ....backend.model.files import CodeMatch, CodeMatches, Copied, Entry, FileT
 from ....backend.model.safe_text import one_line, visible
 from ....widgets.drawing.excerpts import excerpt_text, file_size
 from ....widgets.drawing.layout import Cell, lines, table
+from ..listings import which_page
 
 _MOST_STYLED = 2000
 """Lines. Rich takes long over more spans than that."""
@@ -18,8 +19,7 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
     if isinstance(command, Browse | ListCode):
         page = cast("Page[Entry]", result)
         rows = table((), map(_entry, page.items)) if isinstance(command, Browse) else _names(page.items)
-        more = f"{len(page.items):,} of {page.total:,}; this is page {page.page}." * (len(page.items) < page.total)
-        return lines([rows or None, Text(more, "dim") or None]) or Text("Nothing here.", "dim")
+        return lines([rows or None, which_page(page)]) or Text("Nothing here.", "dim")
     match result:
         case Entry():
             return Text(f"Made {one_line(result.id)}/")

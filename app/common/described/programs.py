@@ -5,11 +5,11 @@ from rich.text import Text
 
 from ....backend.commands.base import AnyCommand
 from ....backend.commands.programs import Connection, ListPrograms, Overrides, ProgramCandidate, RuntimeProgram
-from ....backend.commands.runtimes import RuntimeCheck
 from ....backend.model.base import Change, Model, Page
 from ....backend.model.safe_text import one_line
 from ....widgets.drawing.layout import Cell, facts, lines
-from ..listings import Layout, laid_out, listing
+from ..listings import Layout, paged
+from .runtimes import RUNTIMES
 
 
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
@@ -17,8 +17,8 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
         case Page():
             page: Page[Model] = result  # pyright: ignore[reportUnknownVariableType]
             if isinstance(command, ListPrograms):
-                return laid_out(_CANDIDATES, page.items, width)
-            return listing(RuntimeCheck, page.items, width)
+                return paged(_CANDIDATES, page, width)
+            return paged(RUNTIMES, page, width)
         case Change():
             change: Change[Model] = result  # pyright: ignore[reportUnknownVariableType]
             return describe(command, change.after, width) if change.after else Text("Forgotten; its program stays.")

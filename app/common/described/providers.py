@@ -10,20 +10,18 @@ from ....backend.model.providers import Detection, Health, Provider, ProviderMod
 from ....widgets.drawing.connections import health_badge, health_text, key_text, provider_badge, provider_facts
 from ....widgets.drawing.layout import Cell, badge, lines
 from ....widgets.drawing.wording import age, plural
-from ..listings import Layout, laid_out
+from ..listings import Layout, paged
 
 
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
     match command, result:
         case ListProviders(), _:
-            providers = cast("Page[Provider]", result).items
-            troubles = ((p.id, p.problem or (p.health and p.health.message)) for p in providers)
+            page = cast("Page[Provider]", result)
+            troubles = ((p.id, p.problem or (p.health and p.health.message)) for p in page.items)
             notes = [Text.assemble(lines([f"{name}: {why}"]), style="dim") for name, why in troubles if why]
-            return lines([laid_out(_PROVIDERS, providers, width), *notes])
+            return lines([paged(_PROVIDERS, page, width), *notes])
         case FetchModels(), _:
-            page = cast("Page[ProviderModel]", result)
-            more = len(page.items) < page.total and f"{len(page.items)} of {page.total}; this is page {page.page}."
-            return lines([laid_out(_MODELS, page.items, width), Text(more, "dim") if more else None])
+            return paged(_MODELS, cast("Page[ProviderModel]", result), width)
         case CreateProvider() | UpdateProvider() | DeleteProvider(), _:
             return _changed(cast("Change[Provider]", result))
         case _, Health() as health:

@@ -4,23 +4,26 @@ from textwrap import wrap
 from rich.text import Text
 
 from ....backend.commands.base import AnyCommand
-from ....backend.commands.runtimes import Check, DoctorReport, StatusReport
-from ....backend.model.base import Model
+from ....backend.commands.runtimes import Check, DoctorReport, RuntimeCheck, StatusReport
+from ....backend.model.base import Model, Page
 from ....backend.model.safe_text import one_line
-from ....backend.model.sessions import Session
 from ....widgets.drawing.layout import Cell, lines, table
 from ....widgets.drawing.wording import plural
-from ..listings import listing
+from ..listings import Layout, laid_out, paged
 from .agents import problems
+from .sessions import SESSIONS
 from .tasks import workers_table
 
 _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "error": ("✗", "red")}
 _MOST_NAMED = 8
 _WIDEST_ID = 18
+_HOW = "WHERE, OR HOW TO INSTALL"
 
 
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
     match result:
+        case Page():
+            return paged(RUNTIMES, result, width)
         case DoctorReport():
             return _report(result.checks, width)
         case StatusReport():
@@ -58,7 +61,7 @@ def _status(status: StatusReport, width: int) -> Text:
     }
     parts = [
         table((), [((label, "dim"), _some(words)) for label, words in summary.items()], width),
-        status.sessions and listing(Session, status.sessions, width),
+        status.sessions and laid_out(SESSIONS, status.sessions, width),
         status.workers and workers_table(status.workers, width),
         lines([*problems(status.agents), *(Text(one_line(issue), "yellow") for issue in status.issues)]),
     ]
@@ -69,3 +72,17 @@ def _some(words: Sequence[str]) -> Cell:
     if len(words) > _MOST_NAMED:
         return f"{len(words)}: {', '.join(words[:_MOST_NAMED])}, …"
     return ", ".join(words) or ("none", "dim")
+
+
+def _row(found: RuntimeCheck) -> Sequence[Cell]:
+    if found.available:
+        where = found.title if found.source == "bundled" else found.binary or "through npx"
+        return found.id, ("✓ ready", "green"), found.version or "", where
+    if not found.enabled:
+        return found.id, ("· off", "dim"), found.version or "", f"foredeck config agents enable {found.id}"
+    if found.install_command and not found.binary:
+        return found.id, ("· missing", "dim"), "", found.install_command
+    return found.id, ("✗ faulty", "red"), found.version or "", " ".join(found.issues)
+
+
+RUNTIMES = Layout("", ("RUNTIME", "STATE", "VERSION", _HOW), _row, ("VERSION",), whole=_HOW)

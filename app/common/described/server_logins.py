@@ -11,13 +11,13 @@ from ....widgets.drawing.connections import (
     login_badge,
 )
 from ....widgets.drawing.layout import Cell, badge, facts, lines
-from ..listings import Layout, laid_out
+from ..listings import Layout, paged
 
 
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
     match command, result:
         case commands.ListServerLogins(), _:
-            return laid_out(_LOGINS, cast("Page[ServerLogin]", result).items, width)
+            return paged(_LOGINS, cast("Page[ServerLogin]", result), width)
         case commands.LogOutOfServer(), _:
             login = cast("Change[ServerLogin]", result).before
             assert login

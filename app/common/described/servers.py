@@ -17,13 +17,13 @@ from ....widgets.drawing.connections import (
 )
 from ....widgets.drawing.layout import Cell, badge, lines
 from ....widgets.drawing.wording import age
-from ..listings import Layout, laid_out
+from ..listings import Layout, laid_out, paged
 
 
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
     match command, result:
         case commands.ListServers(), _:
-            return laid_out(_SERVERS, cast("Page[Server]", result).items, width)
+            return paged(_SERVERS, cast("Page[Server]", result), width)
         case commands.ImportServers(), _:
             return laid_out(_IMPORTED, cast("Listing[ImportedServer]", result).items, width)
         case commands.CreateServer() | commands.UpdateServer() | commands.ToggleServer() | commands.DeleteServer(), _:

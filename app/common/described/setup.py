@@ -1,12 +1,12 @@
 from rich.text import Text
 
 from ....backend.commands.base import AnyCommand
-from ....backend.commands.runtimes import RuntimeCheck
 from ....backend.commands.setup import InitResult, RuntimeSetup, SetupResult, UninstallResult
 from ....backend.model.base import Model
 from ....backend.model.safe_text import one_line
 from ....widgets.drawing.layout import lines
-from ..listings import listing
+from ..listings import laid_out
+from .runtimes import RUNTIMES
 
 _MOST_PATHS = 10
 
@@ -21,7 +21,7 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
             notes = [note for runtime in result.runtimes for note in _taken_in(runtime)]
             notes += [Text(one_line(issue), "yellow") for issue in result.issues]
             steps = lines([Text("Next:", "bold"), *(f"  {step}" for step in result.next_steps)])
-            return Text("\n\n").join(filter(None, (listing(RuntimeCheck, result.runtimes, width), lines(notes), steps)))
+            return Text("\n\n").join(filter(None, (laid_out(RUNTIMES, result.runtimes, width), lines(notes), steps)))
         case UninstallResult():
             return _uninstalled(result)
         case _:

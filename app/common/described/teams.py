@@ -10,7 +10,7 @@ from ....backend.model.crew import Member, Team
 from ....backend.model.safe_text import one_line
 from ....widgets.drawing.layout import Cell, facts, lines
 from ....widgets.drawing.wording import age
-from ..listings import Layout, laid_out
+from ..listings import Layout, laid_out, paged
 
 
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
@@ -19,7 +19,7 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
         if isinstance(command, ListMessages):
             said = [line for message in page.items if isinstance(message, Message) for line in _message(message)]
             return lines(said) if said else Text("No messages.", "dim")
-        return laid_out(_TEAMS, page.items, width) if isinstance(command, ListTeams) else None
+        return paged(_TEAMS, page, width) if isinstance(command, ListTeams) else None
     if not isinstance(result, Team):
         return None
     if isinstance(command, StopTeam):

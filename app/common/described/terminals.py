@@ -1,10 +1,8 @@
 from typing import cast
 
-from rich.filesize import decimal
 from rich.text import Text
 
 from ....backend.commands.base import AnyCommand
-from ....backend.commands.forwards import DeleteForward, Forward, ListForwards
 from ....backend.commands.terminals import (
     CloseTerminal,
     CreateTerminal,
@@ -26,10 +24,6 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
             rows = [_terminal(terminal) for terminal in cast("Page[Terminal]", result).items]
             listed = table(("ID", "STATE", "NAME", "SIZE", "AGE", "COMMAND", "WORKSPACE"), rows, width)
             return listed if rows else Text("No terminals. Start one with `terminal create`.", "dim")
-        case ListForwards(), _:
-            rows = [_forward(forward) for forward in cast("Page[Forward]", result).items]
-            listed = table(("LOCAL", "REMOTE", "OPEN", "TOTAL", "FAILED", "SENT", "RECEIVED", "AGE"), rows, width)
-            return listed if rows else Text("No forwards. Make one with `port-forward create`.", "dim")
         case CreateTerminal(), Terminal() as terminal:
             return lines([f"Terminal {terminal.id} runs {terminal.command} in {terminal.workspace}."])
         case ResizeTerminal(), Terminal() as terminal:
@@ -44,10 +38,6 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
             return lines([output.text])
         case _, Screen() as screen:
             return screen_text(screen)
-        case DeleteForward(), Forward() as forward:
-            return lines([f"Port {forward.local_port} is no longer forwarded."])
-        case _, Forward() as forward:
-            return lines([f"127.0.0.1:{forward.local_port} now leads to port {forward.remote_port}."])
         case _:
             return None
 
@@ -56,9 +46,3 @@ def _terminal(terminal: Terminal) -> list[Cell]:
     size, since = (f"{terminal.cols}x{terminal.rows}", "dim"), (age(terminal.created_at), "dim")
     state = badge(terminal_badge(terminal))
     return [terminal.id, state, terminal.name or "", size, since, terminal.command, (terminal.workspace, "dim")]
-
-
-def _forward(forward: Forward) -> list[Cell]:
-    numbers = forward.local_port, forward.remote_port, forward.open, forward.connections, forward.failed
-    moved = decimal(forward.bytes_sent), decimal(forward.bytes_received)
-    return [*map(str, numbers), *moved, (age(forward.created_at), "dim")]

@@ -5,7 +5,7 @@ from rich.text import Text
 from ....backend.commands.base import AnyCommand
 from ....backend.commands.workers import BoardCopied, WorkerLog
 from ....backend.model.base import Model
-from ....backend.model.board import COLUMNS, BoardStatus, Worker
+from ....backend.model.board import Worker
 from ....backend.model.safe_text import output_text
 from ....widgets.drawing.board_wording import worker_badge
 from ....widgets.drawing.layout import Cell, badge, lines
@@ -22,10 +22,6 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
             return lines([f"Copied {plural(result.tasks, 'task')} to {result.id}.", advice])
         case _:
             return None
-
-
-def counts_line(status: BoardStatus) -> str:
-    return " · ".join(f"{status.counts[column]:,} {column}" for column in COLUMNS)
 
 
 def workers_table(workers: Sequence[Worker], width: int) -> Text:

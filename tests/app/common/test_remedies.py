@@ -1,9 +1,10 @@
 import pytest
 
 from foredeck.app.common.remedies import call_asking
+from foredeck.backend.commands.accounts import Authenticate
 from foredeck.backend.commands.agents import CreateAgent, RenameAgent
 from foredeck.backend.commands.proposals import ApproveProposal
-from foredeck.backend.commands.sessions import Authenticate, CreateSession, DeleteSession, ListSessions, ShowSession
+from foredeck.backend.commands.sessions import CreateSession, DeleteSession, ListSessions, ShowSession
 from foredeck.backend.commands.turns import PromptSession, WaitSession
 from foredeck.backend.errors import Code, ForedeckError
 from support.deck import puppet

@@ -1,9 +1,10 @@
 import pytest
 
 from foredeck.app.common.slash import SLASHED, HelpWanted, Place, Suggestion, has_secret, is_slash, parse, suggest
+from foredeck.backend.commands.accounts import Authenticate
 from foredeck.backend.commands.base import parameters
 from foredeck.backend.commands.proposals import AddRule, AnswerProposal, ApproveProposal, RejectProposal
-from foredeck.backend.commands.sessions import Authenticate, CreateSession, RenameSession, SessionModel
+from foredeck.backend.commands.sessions import CreateSession, RenameSession, SessionModel
 from foredeck.backend.commands.table import COMMANDS, LISTED
 from foredeck.backend.commands.turns import CancelTurn, PassCommand
 from foredeck.backend.errors import Code, ForedeckError

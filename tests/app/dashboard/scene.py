@@ -4,10 +4,10 @@ import asyncio
 from datetime import UTC, datetime, timedelta
 
 from foredeck.backend.adapter.base import Backend
+from foredeck.backend.commands.accounts import Login, LoginMethod, RemoteSession
+from foredeck.backend.commands.completion import Candidate
 from foredeck.backend.commands.proposals import ProposalDetail
 from foredeck.backend.commands.runtimes import RuntimeCheck
-from foredeck.backend.commands.sessions import Login, LoginMethod, RemoteSession
-from foredeck.backend.commands.watch import Candidate
 from foredeck.backend.errors import Code, ForedeckError
 from foredeck.backend.model import blocks
 from foredeck.backend.model.base import Page

@@ -2,15 +2,8 @@
 
 from acp import schema
 
-from foredeck.backend.commands.sessions import (
-    Authenticate,
-    ConfigOption,
-    CreateSession,
-    DeleteSession,
-    ListRemoteSessions,
-    RenameSession,
-    SessionMode,
-)
+from foredeck.backend.commands.accounts import Authenticate, ListRemoteSessions
+from foredeck.backend.commands.sessions import ConfigOption, CreateSession, DeleteSession, RenameSession, SessionMode
 from foredeck.backend.commands.turns import CancelTurn
 from support.driver import Driver, failure
 

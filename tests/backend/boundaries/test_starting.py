@@ -6,9 +6,10 @@ import subprocess
 import pytest
 
 from foredeck.backend.agents.store import Agents
+from foredeck.backend.commands.accounts import Authenticate
 from foredeck.backend.commands.drift import ListDrift, ResolveDrift
 from foredeck.backend.commands.providers import CreateProvider
-from foredeck.backend.commands.sessions import Authenticate, CreateSession, ListSessions, PreviewStart, StopSession
+from foredeck.backend.commands.sessions import CreateSession, ListSessions, PreviewStart, StopSession
 from foredeck.backend.errors import Code
 from foredeck.backend.model.sessions import SessionServer
 from foredeck.backend.servers.logins import Logins

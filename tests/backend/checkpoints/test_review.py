@@ -1,6 +1,6 @@
 import pytest
 
-from foredeck.backend.commands.changes import Review
+from foredeck.backend.commands.review import Review
 from foredeck.backend.errors import Code
 from support.driver import Driver, failure
 

@@ -20,8 +20,6 @@ from foredeck.backend.commands.table import COMMANDS, GROUPS, SHORT_FORMS
 from foredeck.backend.handlers.call import at_store
 from foredeck.backend.handlers.here import in_caller
 
-importlib.import_module("foredeck.backend.daemon.server")  # With it come the handlers that need a store.
-
 
 class AtATerminal:
     stdin_tty = True

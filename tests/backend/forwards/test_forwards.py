@@ -4,8 +4,8 @@ import socket
 
 import pytest
 
-from foredeck.backend.commands.daemon import RetireDaemon
 from foredeck.backend.commands.forwards import CreateForward, DeleteForward, ListForwards
+from foredeck.backend.commands.lifetime import RetireDaemon
 from foredeck.backend.errors import Code
 from support.deck import eventually
 from support.driver import failure

@@ -10,11 +10,12 @@ import pytest
 from foredeck.app.common import slash
 from foredeck.backend.adapter.ssh import SshBackend
 from foredeck.backend.commands import envelope
+from foredeck.backend.commands.accounts import Authenticate
 from foredeck.backend.commands.files import Download, Upload
 from foredeck.backend.commands.forwards import CreateForward, DeleteForward, ListForwards
 from foredeck.backend.commands.history import ExportSession
 from foredeck.backend.commands.remote import RejoinTurn
-from foredeck.backend.commands.sessions import Authenticate, CreateSession, ListSessions
+from foredeck.backend.commands.sessions import CreateSession, ListSessions
 from foredeck.backend.commands.settings import SetSetting
 from foredeck.backend.commands.turns import PromptSession
 from foredeck.backend.config.settings import SettingsFile

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from foredeck.backend.commands.sessions import ListRemoteSessions, RestartSession
+from foredeck.backend.commands.accounts import ListRemoteSessions
+from foredeck.backend.commands.sessions import RestartSession
 from foredeck.backend.commands.trust import TrustWorkspace
 from foredeck.backend.commands.turns import Run
 from foredeck.backend.errors import Code

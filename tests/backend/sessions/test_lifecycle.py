@@ -6,8 +6,8 @@ import sys
 import psutil
 import pytest
 
+from foredeck.backend.commands.accounts import Authenticate
 from foredeck.backend.commands.sessions import (
-    Authenticate,
     ConfigOption,
     CreateSession,
     ListSessions,

@@ -2,12 +2,11 @@
 
 import asyncio
 
+from foredeck.backend.commands.accounts import Authenticate, ListRemoteSessions
 from foredeck.backend.commands.proposals import AddRule, ApproveProposal, ListProposals, ListRules
 from foredeck.backend.commands.sessions import (
-    Authenticate,
     CreateSession,
     DeleteSession,
-    ListRemoteSessions,
     ListSessions,
     RenameSession,
     ShowSession,

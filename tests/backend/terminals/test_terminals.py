@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from foredeck.backend.commands.daemon import InspectDaemon, RetireDaemon
+from foredeck.backend.commands.lifetime import InspectDaemon, RetireDaemon
 from foredeck.backend.commands.terminals import (
     CloseTerminal,
     CreateTerminal,

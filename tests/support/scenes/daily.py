@@ -3,6 +3,7 @@ from support.scenes import tour
 
 
 @tour(
+    *("accounts", "review"),
     *("turns", "sessions", "changes", "history", "proposals", "terminals", "forwards", "files", "trust", "watch"),
     *("runtimes", "context", "settings", "daemon", "discovery", "front_ends"),
     skips=("events follow",),

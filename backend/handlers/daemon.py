@@ -1,19 +1,8 @@
-"""Starting and stopping the daemon, and making the demo's workspace. These run in the caller."""
-
 import asyncio
 from pathlib import Path
 
-from ..commands.daemon import (
-    DaemonStatus,
-    InspectDaemon,
-    ListenOnTcp,
-    RestartDaemon,
-    RetireDaemon,
-    ShowDaemon,
-    StartDaemon,
-    StopDaemon,
-)
-from ..commands.front_ends import DemoWorkspace, PrepareDemo
+from ..commands.daemon import RestartDaemon, ShowDaemon, StartDaemon, StopDaemon
+from ..commands.lifetime import DaemonStatus, InspectDaemon, ListenOnTcp, RetireDaemon
 from ..daemon import start
 from ..errors import ForedeckError
 from .registry import Here, in_caller
@@ -63,10 +52,3 @@ async def _ask_if_running(request: InspectDaemon | RetireDaemon, here: Here) -> 
 
 def _not_running(here: Here) -> DaemonStatus:
     return DaemonStatus(running=False, socket=here.folders.socket, log=start.log_path(here.folders))
-
-
-@in_caller.of(PrepareDemo)
-async def prepare_demo(request: PrepareDemo, here: Here) -> DemoWorkspace:
-    from ..demo import repository
-
-    return DemoWorkspace(workspace=await asyncio.to_thread(repository.create), agent="demo", prompt=repository.PROMPT)

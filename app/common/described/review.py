@@ -1,0 +1,3 @@
+from .turns import describe
+
+__all__ = ["describe"]
