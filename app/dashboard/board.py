@@ -1,12 +1,13 @@
 """The Board tab: the tasks and who works on them, and the keys that take a task from a sentence to its merge."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from time import monotonic
 
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.widgets import Input
 from textual.worker import Worker
 
 from ...backend.commands.task_review import DiffTask
@@ -15,6 +16,7 @@ from ...backend.errors import Code
 from ...backend.model.board import Card, Column
 from ...backend.model.events import Event, SessionUpdated
 from ...widgets.bars import Banner, Hint
+from ...widgets.board.entries import TaskEntry
 from ...widgets.board.lanes import Lanes
 from ...widgets.board.workers import WorkerList
 from ...widgets.review.diff_view import DiffView
@@ -106,9 +108,9 @@ class BoardTab(Tab):
                 self._close_page()
         elif self.desk.frame.focused in (overview.crew, overview.glance):
             self.desk.frame.set_focus(overview.home)
-        elif overview.filter.display:
-            overview.filter.clear()
-            self.on_input_submitted()
+        elif overview.entry.display or overview.filter.display:
+            (overview.entry if overview.entry.display else overview.filter).clear()
+            self._leave_entries()
         else:
             return False
         return True
@@ -133,6 +135,8 @@ class BoardTab(Tab):
     def hints(self) -> Sequence[Hint | None]:
         hint, card, overview = self.desk.keymap.hint, self.card, self.overview
         back = hint("back", "back")
+        if self.desk.frame.focused is overview.entry:
+            return [Hint("enter", "add"), hint("board.more", "role, priority, after, check"), back]
         if self.desk.frame.focused is overview.filter:
             return [Hint("enter", "keep"), hint("back", "clear")]
         if self.feed.failure and not self.page.display:
@@ -158,20 +162,16 @@ class BoardTab(Tab):
         return [opens, *verbs.values(), hint("board.new", "new task"), session, starts[0], cancel, *later]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (self.page.display and action in ("filter", "workers"))
+        return not (self.page.display and action in ("new", "filter", "workers"))
 
     def action_new(self, after: bool = False) -> None:
-        async def create(earlier: Card | None) -> None:
-            if card := await self._flows.create(earlier):
-                self.overview.lanes.point_at(card.id)
-                self.desk.changed()
-
-        self.desk.run(partial(create, self.card if after else None))
+        if after and self.card:
+            self._add("", partial(self._flows.create_in_form, after=self.card))
+        else:
+            self.overview.entry.open()
 
     def action_filter(self) -> None:
-        self.overview.filter.display = True
-        self.desk.frame.set_focus(self.overview.filter)
-        self._widen()
+        self.overview.filter.open()
 
     def action_worker(self) -> None:
         """For a task that waits, the form has the role that it asks for."""
@@ -247,15 +247,43 @@ class BoardTab(Tab):
     def on_row_list_moved(self) -> None:
         self.desk.changed()
 
-    def on_input_changed(self) -> None:
-        self._draw()
+    def on_input_changed(self, message: Input.Changed) -> None:
+        if message.input is self.overview.filter:
+            self._widen()
+            self._draw()
 
-    def on_input_submitted(self) -> None:
-        self.overview.filter.display = bool(self.overview.filter.value.strip())
-        self.enter()
+    def on_input_submitted(self, message: Input.Submitted) -> None:
+        if message.input is self.overview.entry and (sentence := self.overview.entry.text.strip()):
+            self._add(sentence, self._flows.create)
+        self._leave_entries()
+
+    def on_task_entry_more_wanted(self) -> None:
+        self._add(self.overview.entry.text.strip(), self._flows.create_in_form)
+        self._leave_entries()
 
     def on_resize(self) -> None:
         self.desk.changed()
+
+    def _add(self, sentence: str, create: Callable[[str], Awaitable[Card | None]]) -> None:
+        """A sentence that does not become a task is there again at the next `n`."""
+
+        async def add() -> None:
+            card = None
+            try:
+                card = await create(sentence)
+            finally:
+                if card:
+                    self.overview.lanes.point_at(card.id)
+                    self.desk.changed()
+                elif not entry.value:
+                    entry.text = sentence
+
+        (entry := self.overview.entry).clear()
+        self.desk.run(add)
+
+    def _leave_entries(self) -> None:
+        self.overview.entry.display, self.overview.filter.display = False, bool(self.overview.filter.value.strip())
+        self.enter()
 
     async def _settle(self, card: Card, *, merge: bool) -> None:
         """The two ways out of review. Afterwards the cursor is on the next task there."""
@@ -306,4 +334,4 @@ class BoardTab(Tab):
             self._following = None
 
 
-BoardTab.KEY_SECTIONS = {"Board": (BoardTab, Lanes), "Workers": (WorkerList,), **Reviewing.KEY_SECTIONS}
+BoardTab.KEY_SECTIONS = {"Board": (BoardTab, Lanes, TaskEntry), "Workers": (WorkerList,), **Reviewing.KEY_SECTIONS}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ...backend.commands.base import Command, R
+from ...backend.commands.base import Command, R, build
 from ...backend.commands.task_review import DiffTask, MergeTask, ReviseTask, TaskDiff
 from ...backend.commands.tasks import CancelTask, CreateTask, EditTask, RetryTask, ShowTask
 from ...backend.commands.teams import CreateTeam, StartOneWorker, StartTeam, StopTeam
@@ -29,15 +29,19 @@ class BoardFlows:
     def __init__(self, desk: Desk, feed: BoardFeed) -> None:
         self._desk, self._feed, self._vault = desk, feed, feed.vault
 
-    async def create(self, after: Card | None = None) -> Card | None:
+    async def create(self, sentence: str) -> Card:
+        return await self._add(build(CreateTask, {"description": sentence, "vault": self._vault}))
+
+    async def create_in_form(self, sentence: str, after: Card | None = None) -> Card | None:
         made: list[Card] = []
 
         async def add(request: CreateTask) -> None:
-            made.append(await self._desk.call(request))
-            self._desk.window.notify(f"Added task {made[0].id}.")
+            made.append(await self._add(request))
 
-        fixed, given = {"vault": self._vault, "metadata": None}, {"after": after and after.id}
-        await run_form(self._desk, CreateTask, add, "New task", given=given, fixed=fixed)
+        fixed = {"vault": self._vault, "metadata": None}
+        given = {"description": sentence or None, "after": after and shlex.quote(after.id)}
+        first = ("role", "priority", "after", "check") if sentence else ()
+        await run_form(self._desk, CreateTask, add, "New task", given=given, fixed=fixed, first=first)
         return next(iter(made), None)
 
     async def edit(self, card: Card) -> None:
@@ -116,6 +120,11 @@ class BoardFlows:
     async def read_log(self, worker: Worker) -> None:
         log = await self._desk.call(ReadLog(worker=worker.id, vault=self._vault))
         await self._desk.dialogs.read(f"The log of {worker.id}", Text(output_text(log.text).rstrip() or "Empty."))
+
+    async def _add(self, request: CreateTask) -> Card:
+        card = await self._desk.call(request)
+        self._desk.window.notify(f"Added task {card.id}.")
+        return card
 
     async def _pick_team(self) -> str | None:
         made: list[str] = []

@@ -5,16 +5,17 @@ from contextlib import suppress
 from functools import partial
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
-from textual.widgets import Input
 
 from ...backend.commands.tasks import TraceTask
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.board import COLUMNS, Card, Column
 from ...backend.model.safe_text import one_line
 from ...widgets.board.cards import Seen
+from ...widgets.board.entries import Entry, TaskEntry
 from ...widgets.board.lanes import Lanes
 from ...widgets.board.story import story_parts
 from ...widgets.board.workers import WorkerList, hands
@@ -32,9 +33,8 @@ _REST_SECONDS = 0.1
 class BoardOverview(Vertical):
     DEFAULT_CSS = """
     BoardOverview {
-        & > Input.-textual-compact { padding: 0 2; }
         & > #below { height: auto; }
-        & WorkerList { width: 1fr; height: auto; max-height: 6; }
+        & WorkerList { width: 1fr; height: auto; min-height: 3; max-height: 6; }
         &.-glancing > #below { height: 35%; }
         &.-glancing WorkerList { width: 40%; height: 1fr; max-height: 100%; }
     }
@@ -46,8 +46,9 @@ class BoardOverview(Vertical):
         self.lanes, self.crew = Lanes(palette), WorkerList(palette)
         self.notice, self.glance = DiffView(palette), DiffView(palette)
         """The first stands in for the columns when there is nothing to put in them."""
-        self.filter = Input(placeholder="Filter by any words of a task, its role, worker or state", compact=True)
-        self.filter.cursor_blink = self.filter.display = self.lanes.display = self.glance.display = False
+        self.entry = TaskEntry("A new task: what is to be done?")
+        self.filter = Entry("Filter by any words of a task, its role, worker or state")
+        self.lanes.display = self.glance.display = False
         self.notice.border_title = "Board"
         self._desk = desk
         self._noticed: object = None
@@ -59,7 +60,18 @@ class BoardOverview(Vertical):
         return self.lanes.active if self.lanes.display else self.notice
 
     def compose(self) -> ComposeResult:
-        yield from (self.filter, self.lanes, self.notice, Horizontal(self.glance, self.crew, id="below"))
+        yield from (self.entry, self.filter, self.lanes, self.notice, Horizontal(self.glance, self.crew, id="below"))
+
+    def on_key(self, event: events.Key) -> None:
+        """Keys that come in a burst get here before any binding has run. Those behind `n` or `/` are text."""
+        focused, keys = self.screen.focused, self._desk.keymap.keys
+        if isinstance(focused, Entry):
+            if event.is_printable and event.character:
+                focused.insert_text_at_cursor(event.character)
+                event.stop()
+        elif event.key in (*keys("board.new"), *keys("board.filter")):
+            (self.entry if event.key in keys("board.new") else self.filter).open()
+            event.stop()
 
     def show(self, feed: BoardFeed) -> None:
         desk, status, wanted, name = self._desk, feed.status, self.filter.value.strip(), self._desk.keymap.name

@@ -10,8 +10,9 @@ from foredeck.backend.model.board import Task, Work, Worker
 
 async def add_task(me, sentence, **fields):
     await me.press("n")
-    await me.dialog("New task")
     await me.paste(sentence)
+    await me.press("tab")
+    await me.dialog("New task")
     for label, text in fields.items():
         await me.fill(label, text)
     await me.press("enter")

@@ -63,8 +63,7 @@ async def test_the_cursor_follows_a_task_that_is_edited_cancelled_and_retried(de
         await me.press("r")
         await me.see("Pending 2")
 
-        await me.press("slash")
-        await me.type("DOCS manual\r")
+        await me.type("/DOCS manual\r")
         await me.see("(?s)Pending 1.*Task 2")
         await me.press("e")
         await me.dialog("Edit task 2")
@@ -75,6 +74,9 @@ async def test_the_cursor_follows_a_task_that_is_edited_cancelled_and_retried(de
         await me.see("To merge, a task must be in review")
         await me.press("escape")
         await me.see("Pending 2")
+
+        await me.type("nmake x retry\r")
+        await me.see("(?s)Pending 3.*▌○ 3 make x retry")
 
         await me.press("w")
         await me.dialog("Start a worker")
