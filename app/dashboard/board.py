@@ -12,8 +12,7 @@ from textual.worker import Worker
 
 from ...backend.commands.task_review import DiffTask
 from ...backend.commands.tasks import ShowBoard, ShowTask
-from ...backend.errors import Code
-from ...backend.model.board import Card, Column
+from ...backend.model.board import Card
 from ...backend.model.events import Event, SessionUpdated
 from ...widgets.bars import Banner, Hint
 from ...widgets.board.entries import TaskEntry
@@ -23,20 +22,13 @@ from ...widgets.review.diff_view import DiffView
 from ...widgets.rows import RowList
 from .board_feed import MOST_CARDS, BoardFeed
 from .board_flows import BoardFlows
+from .board_hints import VERBS, board_hints
 from .board_overview import BoardOverview
 from .desk import Desk
 from .reviewing import Reviewing
 from .tabs import Tab
 from .task_page import TaskPage
 
-_VERBS: dict[str, tuple[Column, ...]] = {
-    "merge": ("review",),
-    "retry": ("failed",),
-    "send_back": ("review", "failed"),
-    "edit": ("pending", "failed"),
-    "cancel": ("pending", "doing", "review"),
-}
-"""The columns in which each key is offered."""
 _PAINT_SECONDS = 0.25
 
 
@@ -133,33 +125,7 @@ class BoardTab(Tab):
         self._warn()
 
     def hints(self) -> Sequence[Hint | None]:
-        hint, card, overview = self.desk.keymap.hint, self.card, self.overview
-        back = hint("back", "back")
-        if self.desk.frame.focused is overview.entry:
-            return [Hint("enter", "add"), hint("board.more", "role, priority, after, check"), back]
-        if self.desk.frame.focused is overview.filter:
-            return [Hint("enter", "keep"), hint("back", "clear")]
-        if self.feed.failure and not self.page.display:
-            is_untrusted = self.feed.failure.code == Code.WORKSPACE_UNTRUSTED
-            return [hint("diff.comment", "review and trust" if is_untrusted else "try again", "accent"), back]
-        starts = [hint("board.worker", "start worker"), hint("board.team", "start team")]
-        if self._is_among_workers:
-            hand = overview.crew.hand
-            opens = hint("workers.open", "log" if hand.worker else "start") if hand else None
-            return [opens, hint("workers.stop", "stop") if hand and hand.worker else None, *starts, back]
-        verbs = {v: hint(f"board.{v}", v.replace("_", " ")) for v in _VERBS if card and card.in_column in _VERBS[v]}
-        if card and "send_back" in verbs and (comments := self.page.comments_on(card)):
-            verbs["send_back"] = hint("board.send_back", f"send back {len(comments)}", "accent")
-        cancel = verbs.pop("cancel", None)
-        session = hint("board.session", "session") if card and card.work and card.work.session else None
-        if self.page.display:
-            return [*verbs.values(), *self.page.hints(), back, session, cancel]
-        if (seen := overview.lanes.seen) and seen.needs_person:
-            opens = hint("list.open", "answer", "attention")
-        else:
-            opens = hint("list.open", "review" if card.in_column == "review" else "details") if card else None
-        later = [hint("board.filter", "filter"), hint("board.workers", "workers"), starts[1]] if card else starts[1:]
-        return [opens, *verbs.values(), hint("board.new", "new task"), session, starts[0], cancel, *later]
+        return board_hints(self.desk, self.feed, self.overview, self.page, self.card)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not (self.page.display and action in ("new", "filter", "workers"))
@@ -199,8 +165,8 @@ class BoardTab(Tab):
     def action_verb(self, verb: str) -> None:
         if not (card := self.card):
             return
-        if card.in_column not in _VERBS[verb]:
-            self.notify(f"To {verb.replace('_', ' ')}, a task must be in {' or '.join(_VERBS[verb])}.")
+        if card.in_column not in VERBS[verb]:
+            self.notify(f"To {verb.replace('_', ' ')}, a task must be in {' or '.join(VERBS[verb])}.")
         elif verb in ("merge", "send_back"):
             self.desk.run(partial(self._settle, card, merge=verb == "merge"))
         else:
@@ -290,7 +256,7 @@ class BoardTab(Tab):
         page, feed, flows = self.page, self.feed, self._flows
         comments, diff = page.comments_on(card), page.diff if page.display else None
         try:
-            if not await (flows.merge(card, diff, len(comments)) if merge else flows.send_back(card, comments)):
+            if not await (flows.merge(card, diff, comments) if merge else flows.send_back(card, comments)):
                 return
         finally:
             page.reload()

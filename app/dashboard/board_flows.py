@@ -66,23 +66,19 @@ class BoardFlows:
 
     async def send_back(self, card: Card, comments: Sequence[Comment]) -> bool:
         along = f" with {plural(len(comments), 'comment')}. Anything to add?" if comments else ". What is to change?"
-        if (text := await self._desk.dialogs.ask_text(f"Send task {card.id} back{along}")) is None:
-            return False
-        written = [comment.written for comment in sorted(comments, key=lambda c: (c.path, abs(c.line)))]
-        try:
-            await self._tell(ReviseTask(id=card.id, text=text, comment=written, vault=self._vault))
-        except ForedeckError as error:
-            if error.code != Code.MISSING_INPUT:
-                raise
-            raise ForedeckError(error.code, "It was not sent back: say what is to change.") from None
-        return True
+        text = await self._desk.dialogs.ask_text(f"Send task {card.id} back{along}")
+        return text is not None and await self._revise(card, text, comments)
 
-    async def merge(self, card: Card, diff: TaskDiff | None, unsent: int) -> bool:
-        """Only the work that the question was about is merged."""
+    async def merge(self, card: Card, diff: TaskDiff | None, comments: Sequence[Comment]) -> bool:
+        """Whether it has left review. Only the work that the question was about is merged."""
         diff = diff or await self._desk.call(DiffTask(id=card.id, vault=self._vault))
+        if diff.conflicts:
+            files = ", ".join(diff.conflicts[:10])
+            question = f"Task {card.id} conflicts with {diff.base} in {files}. Send it back for its agent to resolve?"
+            return await self._desk.dialogs.confirm(question) and await self._revise(card, "", comments)
         added, removed = sum(file.added for file in diff.files), sum(file.removed for file in diff.files)
         size = f"{plural(len(diff.files), 'file')}, +{added} −{removed}."
-        dropped = f" Your {plural(unsent, 'unsent comment')} will be dropped." * bool(unsent)
+        dropped = f" Your {plural(len(comments), 'unsent comment')} will be dropped." * bool(comments)
         question = f"Merge {_named(card)} into {diff.base}?\n\n{size}{dropped}"
         if not await self._desk.dialogs.confirm(question):
             return False
@@ -125,6 +121,16 @@ class BoardFlows:
         card = await self._desk.call(request)
         self._desk.window.notify(f"Added task {card.id}.")
         return card
+
+    async def _revise(self, card: Card, text: str, comments: Sequence[Comment]) -> bool:
+        written = [comment.written for comment in sorted(comments, key=lambda c: (c.path, abs(c.line)))]
+        try:
+            await self._tell(ReviseTask(id=card.id, text=text, comment=written, vault=self._vault))
+        except ForedeckError as error:
+            if error.code != Code.MISSING_INPUT:
+                raise
+            raise ForedeckError(error.code, "It was not sent back: say what is to change.") from None
+        return True
 
     async def _pick_team(self) -> str | None:
         made: list[str] = []

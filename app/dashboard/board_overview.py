@@ -46,7 +46,7 @@ class BoardOverview(Vertical):
         self.lanes, self.crew = Lanes(palette), WorkerList(palette)
         self.notice, self.glance = DiffView(palette), DiffView(palette)
         """The first stands in for the columns when there is nothing to put in them."""
-        self.entry = TaskEntry("A new task: what is to be done?")
+        self.entry = TaskEntry("What is to be done? enter adds it; tab for role, priority, after, check")
         self.filter = Entry("Filter by any words of a task, its role, worker or state")
         self.lanes.display = self.glance.display = False
         self.notice.border_title = "Board"

@@ -14,8 +14,8 @@ from ...backend.model.events import Event
 from ...backend.model.fold import headline
 from ...backend.model.safe_text import one_line
 from ...widgets.bars import Hint
+from ...widgets.board.cards import Seen
 from ...widgets.board.story import TaskFiles, as_turn, story_parts
-from ...widgets.drawing.board_wording import task_badge
 from ...widgets.drawing.parts import Part
 from ...widgets.drawing.prose import text_parts
 from .board_feed import BoardFeed
@@ -70,8 +70,9 @@ class TaskPage(Reviewing):
             self._is_stale, self._is_loading = False, True
             self.run_worker(self._load(card, self._subject))
         comments = self._comments.of(self._subject)
-        if (listed := (card.updated_at, self._story, self.diff, self.trouble, comments)) != self._listed:
-            self._listed, badge = listed, task_badge(card)
+        badge = Seen(card, self.desk.sessions.get(session or "")).badge
+        if (listed := (card.updated_at, badge, self._story, self.diff, self.trouble, comments)) != self._listed:
+            self._listed = listed
             self._turns = [as_turn(card, self.diff.files if self.diff else [])]
             self.list.border_title = Text(one_line(f"Task {card.id} · {headline(card.description)}"))
             self.list.border_subtitle = Text(f"{badge.mark} {badge.word}", self.list.palette.style(badge.tone))

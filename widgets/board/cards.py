@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rich.text import Text
+from textual import events
 
 from ...backend.model.board import Card
 from ...backend.model.fold import headline
@@ -29,7 +30,8 @@ class Seen(NamedTuple):
 
     @property
     def needs_person(self) -> bool:
-        return self.card.status == "doing" and self.session is not None and needs_person(self.session)
+        is_under_way = self.card.status == "doing" and not self.is_deserted
+        return is_under_way and self.session is not None and needs_person(self.session)
 
     @property
     def badge(self) -> Badge:
@@ -73,6 +75,19 @@ class CardList(RowList):
     def show(self, seen: Mapping[str, Seen], entries: Sequence[str | Heading]) -> None:
         self._seen = seen
         self.set_rows(entries)
+
+    def point_in_view(self) -> None:
+        """Without scrolling, since a click that brought the focus here has yet to land."""
+        in_view = (key for key in self.keys if self._tops[key] >= self.scroll_offset.y)
+        self.point_at(next(in_view, None))
+
+    def on_click(self, event: events.Click) -> None:
+        """One click chooses what the keys act on, and two open it."""
+        if event.chain == 1:
+            event.prevent_default()
+            if (at := event.get_content_offset(self)) and isinstance(key := self._entry(at.y)[0], str):
+                self.point_at(key)
+                self.post_message(self.Moved(self, key))
 
     def draw(self, key: str, part: int, width: int) -> Text:
         seen = self._seen[key]

@@ -112,7 +112,7 @@ class Lanes(Horizontal):
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(rows := self.screen.focused, CardList) and rows is not self.active:
             self._activate(rows)
-            rows.point_at(rows.neighbour(0))
+            rows.point_in_view()
             self.post_message(self.Moved())
 
     def _go(self, id: str) -> None:

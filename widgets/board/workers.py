@@ -40,7 +40,8 @@ def _at_work(worker: Worker, problem: str | None) -> Hand:
     last_heard = None if worker.alive else worker.heartbeat_at and f"last heard {age(worker.heartbeat_at)} ago"
     program = (worker.agent or "a command").rpartition("/")[2]
     roles = ", ".join(role for role in worker.capabilities if role != worker.id)
-    facts = (worker.task and f"task {worker.task}", last_heard, roles, program * (program != worker.id))
+    task = worker.task and f"{'' if worker.alive else 'start it again to free '}task {worker.task}"
+    facts = (task, last_heard, roles, program * (program != worker.id))
     return Hand(worker.id, worker_badge(worker), " · ".join(filter(None, facts)), worker)
 
 

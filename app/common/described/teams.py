@@ -74,7 +74,7 @@ def _message(message: Message) -> list[Text | str]:
 
 
 _TEAMS = Layout(
-    "No teams. Save one with `team create`, or start a worker with `team start-worker`.",
+    "No teams. `team create` saves one; `team start-worker` starts one agent.",
     ("TEAM", "STATE", "TASKS", "ROLES", "WORKSPACE"),
     _team,
     spare=("WORKSPACE",),

@@ -1,6 +1,11 @@
+from datetime import timedelta
+
 import pytest
 
+from foredeck.app.dashboard import board_feed
 from foredeck.backend.commands.teams import CreateTeam
+from foredeck.backend.model.base import now
+from foredeck.backend.model.board import Worker
 from support.at_board import add_task, merge_next, start_worker
 from support.crew import desk_of, steps
 from support.deck import eventually, puppet
@@ -78,6 +83,11 @@ async def test_the_cursor_follows_a_task_that_is_edited_cancelled_and_retried(de
         await me.type("nmake x retry\r")
         await me.see("(?s)Pending 3.*▌○ 3 make x retry")
 
+        await me.pilot.click(offset=(10, 2))
+        await me.see("(?s)▌○ 1 Tidy.*Task 1")
+        await me.pilot.double_click(offset=(10, 6))
+        await me.see("Task 2 · Write the manual")
+
         await me.press("w")
         await me.dialog("Start a worker")
         await me.press("ctrl+s")
@@ -116,7 +126,15 @@ async def test_only_the_work_that_was_seen_is_merged_and_comments_outlast_the_wi
         await me.press("y")
         await me.see("(?s)has changed since you saw it")
         await me.see(r"Details +\+2")
-    assert deck.git("ls-files") == ""
+
+        (deck.workspace / "a.txt").write_text("mine\n")
+        deck.git("add", ".")
+        deck.git("commit", "-qm", "Mine")
+        await me.press("escape", "m")
+        await me.dialog("conflicts with main in a.txt")
+        await me.press("y")
+        [comment] = (await office.reaches("1", "pending")).work.comments
+    assert "Why?" in comment and deck.git("ls-files") == "a.txt\n"
 
 
 async def test_a_board_that_cannot_be_shown_says_what_to_do(deck, dashboard):
@@ -135,3 +153,17 @@ async def test_a_board_that_cannot_be_shown_says_what_to_do(deck, dashboard):
         await me.send(f"/board --vault postgresql://me:hunter2@/work?host={deck.root}/no-server ")
         await me.see("Check that its server is up")
         assert "hunter2" not in me.text()
+
+
+async def test_a_long_column_says_what_it_leaves_out_and_a_dead_worker_shows(dashboard, office, monkeypatch):
+    monkeypatch.setattr(board_feed, "FIRST_CARDS", 2)
+    for name in ("taken", "one", "two", "three"):
+        await office.board.create(name)
+    await office.board.claim("lost", [], 600)
+    office.board.store.put_worker(Worker(id="lost", heartbeat_at=now() - timedelta(hours=1)))
+    async with dashboard(size=(80, 24)) as me:
+        await me.press("f12")
+        await me.see("(?s)✗ 1 taken +worker gone.*two.*1 more.*lost +gone +start it again to free task 1")
+        await me.press("end")
+        await me.see("4 three")
+        await me.see_no("1 more")
