@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 AGENT_MARK = "FOREDECK_AGENT_RUN"
 """Set for every process that runs for an agent. codex strips variables whose name says TOKEN, KEY or SECRET."""
 CONVERSATION = "FOREDECK_CONVERSATION_ID"
+BOARD_VARIABLE = "VAULT_PATH"
 
 
 @dataclass(frozen=True)

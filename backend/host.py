@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -25,6 +26,7 @@ from .handlers import at_the_store
 from .handlers.call import Call, Services
 from .model.events import OnEvents
 from .processes.children import Children
+from .processes.scrub import for_agents_call
 from .proposals.inbox import Inbox
 from .proposals.rules import Rules
 from .residents import Lodging
@@ -55,6 +57,8 @@ class Host:
         return InsideBackend(self, caller)
 
     async def handle(self, request: AnyCommand, caller: Caller, on_events: OnEvents | None) -> Any:
+        if caller.is_agent:
+            caller = replace(caller, env=for_agents_call(caller.env, self.services.around.env))
         try:
             call = Call(self.services, caller, on_events, self.backend(caller))
             result = await at_the_store.HANDLERS.dispatch(request, caller, call, call.backend)

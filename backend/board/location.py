@@ -8,7 +8,7 @@ from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from ..caller import Caller
+from ..caller import BOARD_VARIABLE, Caller
 from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..model.base import Model
@@ -20,8 +20,7 @@ from .board import Board
 from .store import Store
 from .vault.store import Vault, is_vault
 
-VARIABLE = "VAULT_PATH"
-_DATABASE = re.compile(r"\s*(postgres(?:ql)?)(://.*?)\s*", re.IGNORECASE | re.DOTALL)
+_DATABASE = re.compile(r"(postgres(?:ql)?)(://.*)", re.IGNORECASE | re.DOTALL)
 
 
 class BoardMade(Model):
@@ -88,8 +87,8 @@ def main_checkout(folder: str) -> str:
 
 
 def _locate(vault: str | None, caller: Caller, folders: Folders) -> Store:
-    if named := vault or caller.env.get(VARIABLE):
-        if address := _DATABASE.fullmatch(named):
+    if named := vault or caller.env.get(BOARD_VARIABLE):
+        if address := _DATABASE.fullmatch(named.strip()):
             return _database(address[1].lower() + address[2], caller)
         if "://" in named or re.search(r"\b(password|dbname|host)=", named):  # Not repeated: it may hold a password.
             raise ForedeckError(Code.VALIDATION, "A board is a folder, or a postgresql:// address.", field="vault")

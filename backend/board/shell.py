@@ -10,8 +10,8 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..caller import BOARD_VARIABLE
 from ..redaction import scrub
-from .location import VARIABLE
 from .worker import Failure, Result, Run
 
 _KEPT = 200_000
@@ -64,7 +64,7 @@ def task_variables(run: Run) -> dict[str, str]:
     task = run.task
     own = {"ID": task.id, "DESCRIPTION": task.description, "ROLE": task.role, "PRIORITY": task.priority}
     named = {f"ACP_TASK_{name}": value for name, value in own.items()}
-    return {**named, "ACP_WORKER_ID": run.worker.id, VARIABLE: run.board.store.address}
+    return {**named, "ACP_WORKER_ID": run.worker.id, BOARD_VARIABLE: run.board.store.address}
 
 
 async def run_shell(command: str, folder: str, env: Mapping[str, str], on_output: OnOutput) -> Ran:

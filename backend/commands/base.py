@@ -156,8 +156,9 @@ class Command(Model, Generic[R]):
         return cls.__module__.rpartition(".")[2]
 
     def for_agents(self) -> bool | Literal["ask"]:
-        """A command overrides this where it depends on the fields."""
-        return self.spec.agents
+        """A command overrides this where it depends on the fields. To name a board is to choose where data goes."""
+        board = str(getattr(self, "vault", None) or "")
+        return self.spec.agents and ("ask" if "://" in board or (board and self.spec.writes) else self.spec.agents)
 
     @classmethod
     def result_type(cls) -> type[R]:

@@ -1,16 +1,14 @@
 """Commands about MCP servers."""
 
 import re
-from typing import Annotated, Any, Literal, Self, cast
+from typing import Annotated, Any, Literal, cast
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from ..model.base import Change, Listing, Model, Page
 from ..model.library import Transport
 from ..model.secrets import Redacted
-from ..model.server_secrets import secrets_within
 from ..model.servers import ImportedServer, Server, ServerTest
-from ..redaction import remember
 from .base import Argument, Command, Flag, Paging, Spec
 
 GROUPS = {
@@ -54,15 +52,7 @@ class GivenTransport(Model):
     headers: _Values = None
 
 
-class _Holding(Model):
-    @model_validator(mode="after")
-    def _remembered(self) -> Self:
-        """An agent's request is shown in a proposal before any handler has seen it."""
-        remember(secrets_within(self.model_dump(include={"command", "url", "env", "headers", "transport", "servers"})))
-        return self
-
-
-class Setup(_Holding):
+class Setup(Model):
     """How a server is reached: as flags for a person, or as `transport`."""
 
     url: Annotated[str | None, Flag("The address of a server that is reached over HTTP.")] = None
@@ -150,7 +140,7 @@ class ToggleServer(Command[Change[Server]]):
     enabled: Annotated[bool | None, Field(description="The state that it should end in. By default the other.")] = None
 
 
-class ImportServers(_Holding, Command[Listing[ImportedServer]]):
+class ImportServers(Command[Listing[ImportedServer]]):
     """Add the servers of an `mcpServers` file, all or none. The file may also be stdin."""
 
     spec = Spec(

@@ -44,7 +44,7 @@ class CreateTask(Command[Card]):
     vault: VaultFlag = None
 
     def for_agents(self) -> bool | Literal["ask"]:
-        return "ask" if self.check else True
+        return "ask" if self.check else super().for_agents()
 
 
 class ListTasks(Command[Page[Card]], Paging):

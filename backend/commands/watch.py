@@ -58,3 +58,7 @@ class Complete(Command[Page[Candidate]]):
     agent: Annotated[str | None, Flag("With no session, the agent that they belong to.", "agent")] = None
     workspace: Annotated[str | None, Flag("For files, the folder in place of the session's.", "path")] = None
     limit: Annotated[int, Flag("The most values to return."), Field(ge=1)] = 50
+
+    def for_agents(self) -> bool:
+        """What is in a folder is for its approval level to show it."""
+        return self.source not in ("path", "file")

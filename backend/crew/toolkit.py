@@ -9,8 +9,7 @@ from contextlib import asynccontextmanager
 from itertools import product
 from pathlib import Path
 
-from ..board.location import VARIABLE
-from ..caller import Caller
+from ..caller import BOARD_VARIABLE, Caller
 from ..commands.teams import WORKER_VARIABLE
 from ..commands.tools import BOARD_FILE, READY_FILE, SERVER_NAME
 from ..files import write_atomically
@@ -36,7 +35,7 @@ async def equipped(session: LiveSession, assignment: Assignment, address: str, c
     env = {BOARD_FILE: file, READY_FILE: str(mark), WORKER_VARIABLE: assignment.worker}
     board = {name: value for name, value in caller.env.items() if name.startswith("PG") and "://" in address}
     try:
-        await asyncio.to_thread(write_atomically, file, json.dumps({**board, VARIABLE: address}).encode())
+        await asyncio.to_thread(write_atomically, file, json.dumps({**board, BOARD_VARIABLE: address}).encode())
         mark.touch(0o600)
         session.journal.update(
             servers=[SessionServer(name=SERVER_NAME, command="foredeck", args=["mcp", "serve"], env=env)]

@@ -1,15 +1,20 @@
 """An agent's call that would widen its powers waits here for a person. No rule or approval level answers for them."""
 
+import re
 from typing import Any, cast
 
-from .. import redaction
 from ..caller import CONVERSATION
 from ..commands.base import Done
 from ..commands.guard import AskPerson
 from ..errors import Code, ForedeckError
+from ..model.server_secrets import spans
 from ..proposals.inbox import Subject
+from ..redaction import MASK, secrets_in
 from ..store.payloads import INLINE_LIMIT
 from .call import Call, at_store
+
+_ONE_WORD = re.compile(r"(?i:bearer |basic |token )?\S+")
+_FIRST_WORD = re.compile(r"(?i:bearer |basic |token )?([^\s;&|<>()`$]+)")
 
 
 @at_store.of(AskPerson)
@@ -33,13 +38,24 @@ async def ask_person(request: AskPerson, call: Call) -> Done:
 
 def _lines(fields: dict[str, Any], indent: str = "") -> list[str]:
     """All but secrets: a variable such as NODE_OPTIONS runs code, so the person must see its value."""
-    found: list[str] = []
+    found, before = list[str](), ""
     for name, value in fields.items():
         if isinstance(value, list):
             value = {str(place): item for place, item in enumerate(cast("list[Any]", value), 1)}
+        label = f"{indent}{name if name.isprintable() else ascii(name)}:"
         if isinstance(value, dict):
-            found += [f"{indent}{name}:", *_lines(cast("dict[str, Any]", value), indent + "  ")]
+            found += [label, *_lines(cast("dict[str, Any]", value), indent + "  ")]
         else:
-            redaction.remember(redaction.secrets_in({name: str(value)}))
-            found.append(f"{indent}{name}: " + str(value).replace("\n", f"\n{indent}  | "))
+            found.append(f"{label} " + _masked(name, str(value), before).replace("\n", f"\n{indent}  | "))
+            before = str(value)
     return found
+
+
+def _masked(name: str, value: str, before: str) -> str:
+    """The agent chooses what looks like a secret. So one is masked only where it stands, and only for one word."""
+    is_secret = value in secrets_in({name: value}) and _ONE_WORD.fullmatch(value)
+    words = (_FIRST_WORD.match(value, span.start, span.end) for span in spans(value, before) if span.is_sure)
+    letters = list(value)
+    for start, end in [(0, len(value))] if is_secret else [word.span(1) for word in words if word]:
+        letters[start:end] = MASK * (end - start)
+    return "".join(letters)

@@ -54,7 +54,9 @@ class Handlers(Generic[Given]):
         if not (handler := self.by_command.get(type(request))):
             raise ForedeckError(Code.LOCAL_ONLY, f"`{path}` runs only from a shell of its own.")
         if caller.is_agent and request.for_agents() == "ask":
-            await backend.call(AskPerson.about(request))
+            await backend.call(asked := AskPerson.about(request, caller))
+            if asked != AskPerson.about(request, caller):
+                raise ForedeckError(Code.FORBIDDEN, "A path of the call leads elsewhere than when it was approved.")
         return await handler(request, given)
 
 

@@ -76,7 +76,8 @@ def _url_of(call: Call, typed: str) -> str:
             return url
         raise ForedeckError(Code.VALIDATION, f"{typed} runs on stdio, which has no login.", field="server_url")
     check_url(typed, "server_url", "server_url")
-    remember(secrets_within(typed))
+    if not call.caller.is_agent:  # What is remembered is masked in every proposal.
+        remember(secrets_within(typed))
     known = {*(shelf.server(saved.id).url for saved in shelf.all("mcp")), *Logins(call.around.folders).all()}
     if len(alike := [url for url in known if shown_url(url) == typed]) > 1:
         raise ForedeckError(

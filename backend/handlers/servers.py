@@ -150,7 +150,7 @@ async def probe_server(request: commands.ProbeServer, call: Call) -> ServerTest:
     await sdk.load("probe")
     from ..servers.probe import Place, probe
 
-    # With its own PATH, folder or proxy an agent could have a server's secrets handed to a program of its choice.
+    # With its own folder or variables an agent could have a server's secrets handed to a program of its choice.
     env = call.around.env if caller.is_agent else unnested(caller.env)
     cwd = env.get("HOME", "/") if caller.is_agent else caller.cwd
     test = await probe(server, Place(call.around.children, Logins(folders), cwd, env), request.timeout)

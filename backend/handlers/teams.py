@@ -5,8 +5,8 @@ from itertools import chain, count
 
 from pydantic import ValidationError
 
-from ..board.location import VARIABLE, open_board
-from ..caller import Caller
+from ..board.location import open_board
+from ..caller import BOARD_VARIABLE, Caller
 from ..commands.base import Done
 from ..commands.task_work import TakePost
 from ..commands.teams import (
@@ -157,7 +157,7 @@ async def _start(call: Call, team: Team, vault: str | None, workspace: str, mode
 
 def _board_of(call: Call, vault: str | None, workspace: str) -> tuple[str | None, Caller, Folders]:
     """A board that was named is found from where the caller is, and the project's own from the workspace."""
-    is_named = vault or call.caller.env.get(VARIABLE)
+    is_named = vault or call.caller.env.get(BOARD_VARIABLE)
     return vault, call.caller if is_named else replace(call.caller, cwd=workspace), call.around.folders
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import stat
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ..config.front_matter import MOST_CHARACTERS, front_matter
 from ..errors import Code, ForedeckError
 from ..folders import make_private
 from ..paths import is_within, shown
@@ -19,9 +19,6 @@ MOST_FILES = 10_000
 MOST_BYTES = 100 << 20
 LIMITS = f"a skill can hold {MOST_FILES:,} files and {MOST_BYTES >> 20} MiB"
 LITTER = {".git", "__pycache__", ".DS_Store"}
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_PLAIN_LINE = re.compile(r"""([\w-]+):[ \t]+([^\s"'>|&*!\[{#](?:(?![ \t]#).)*)""")
-_MOST_FRONT_MATTER = 64_000
 
 
 class File(NamedTuple):
@@ -68,7 +65,7 @@ def main_file(folder: str) -> str | None:
 def about_folder(folder: str) -> dict[str, str]:
     """Its front matter, without reading the rest."""
     with open(os.path.join(folder, main_file(folder) or MAIN), encoding="utf-8-sig", errors="replace") as file:
-        return front_matter(file.read(_MOST_FRONT_MATTER))
+        return front_matter(file.read(MOST_CHARACTERS))
 
 
 def read_skill(folder: str, *, links_within: str | None = None) -> Skill:
@@ -101,24 +98,6 @@ def _walk(root: str, inside: str, fence: str, above: tuple[str, ...]) -> Iterato
         yield name, entry.stat()
         if entry.is_dir():
             yield from _walk(root, name, fence, (*above, real))
-
-
-def front_matter_text(text: str) -> str:
-    found = _FRONT_MATTER.match(text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " "))
-    return found[1] if found else ""
-
-
-def front_matter(text: str) -> dict[str, str]:
-    """Its keys that hold text. Runtimes forgive front matter that is not quite YAML, so this does too."""
-    matter = front_matter_text(text[:_MOST_FRONT_MATTER])
-    lines = [_PLAIN_LINE.fullmatch(line) for line in matter.split("\n") if line.strip()]
-    about = {line[1]: line[2] for line in lines if line}
-    if not all(lines):  # Most have only plain lines, and the parser takes a millisecond for each.
-        from ..config.yaml_text import load_yaml
-
-        with suppress(ValueError):
-            about = {key: value for key, value in load_yaml(matter).items() if isinstance(value, str)}
-    return {key.lower(): " ".join(value.split()) for key, value in about.items()}
 
 
 def _refusal(folder: str, reason: str) -> ForedeckError:

@@ -20,7 +20,7 @@ _WORDY = re.compile(r"[a-z]+\d{0,4}|\d{1,4}|[A-Z][a-z]+")
 _REFERENCE = re.compile(r"(?:\w+ )?\$\{[\w:]+\}")
 
 
-class _Span(NamedTuple):
+class Span(NamedTuple):
     start: int
     end: int
     is_sure: bool = True
@@ -53,40 +53,40 @@ def secrets_within(data: Any, before: str = "") -> list[str]:
         return [
             secret for last, item in pairs for secret in secrets_within(item, last if isinstance(last, str) else "")
         ]
-    pieces = [data[s.start : s.end] for s in _spans(data, before) if s.is_sure] if isinstance(data, str) else []
+    pieces = [data[s.start : s.end] for s in spans(data, before) if s.is_sure] if isinstance(data, str) else []
     return [form for piece in pieces for form in (piece, unquote(piece), piece.rpartition(" ")[2])]
 
 
 def _masked(word: str, before: str) -> str:
     parts: list[str] = []
     done = 0
-    for span in sorted(_spans(word, before)):
+    for span in sorted(spans(word, before)):
         if span.start >= done:
             parts += [word[done : span.start], HIDDEN]
         done = max(done, span.end)
     return "".join([*parts, word[done:]])
 
 
-def _spans(word: str, before: str) -> Iterator[_Span]:
+def spans(word: str, before: str) -> Iterator[Span]:
     if re.fullmatch(r"-[\w-]+", before) and not word.startswith("--") and _is_secret(before, word):
-        yield _Span(0, len(word))
+        yield Span(0, len(word))
     done = 0
     for named in _NAMED.finditer(word):
         if named.end() > done and _is_secret(named["name"], "?") and (value := _VALUE.match(word, named.end())):
             done = value.end()
-            yield from [] if _REFERENCE.fullmatch(value[0]) else [_Span(*value.span())]
+            yield from [] if _REFERENCE.fullmatch(value[0]) else [Span(*value.span())]
     for found in _FLAGGED.finditer(word):
         if _is_secret(found["name"], found["value"]):
-            yield _Span(*found.span("value"))
+            yield Span(*found.span("value"))
     for url in _URL.finditer(word):
         if url["user"]:
-            yield _Span(url.start("user") + url["user"].find(":") + 1, url.end("user"))
+            yield Span(url.start("user") + url["user"].find(":") + 1, url.end("user"))
         for found in _QUERY_VALUE.finditer(word, *url.span("query")):
-            yield _Span(*found.span("value"), _is_secret(found["name"] or "", found["value"]))
+            yield Span(*found.span("value"), _is_secret(found["name"] or "", found["value"]))
     for run in _RUN.finditer(word):
         is_in_path = word.startswith(("/", "~", "./"))
         if not is_in_path and _looks_random(run[0]):
-            yield _Span(*run.span())
+            yield Span(*run.span())
 
 
 def _is_secret(name: str, value: str) -> bool:

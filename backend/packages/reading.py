@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, cast
 from ..agents.document import agent_from
 from ..agents.names import is_name
 from ..config.edited_file import FORMAT_VERSION, fault_of
+from ..config.front_matter import granting_matter
 from ..config.json_text import load_json
 from ..config.toml_file import lower_case
 from ..config.yaml_text import load_yaml
@@ -30,7 +31,7 @@ from .secrets import VARIABLE, blanks, without_extras
 
 MANIFEST = "manifest.yaml"
 MOST_YAML_BYTES = 4 << 20
-_GRANT = re.compile(r"^\W*(allowed[-_]?tools|hooks)\b", re.IGNORECASE | re.MULTILINE)
+_ABOUT = re.compile(r"\A(?:(?:name|description): [\w .,'-]*\r?\n)+")
 _INLINE_COMMAND = re.compile(r"(?<![^\s(])!`([^`\n]+)`|^```!\n([^\n]+)", re.MULTILINE)
 
 
@@ -210,7 +211,6 @@ def _powers(one: Carried, whole: bool) -> Iterator[str]:
         return
     if programs := [path for path, file in content.files.items() if file.executable]:
         yield f"skill {name} has the programs {', '.join(programs)}"
-    matter = skills.front_matter_text(content.text)
-    if grant := _GRANT.search(matter):
-        yield f"skill {name} declares {' '.join(matter[grant.start() :].split())}"
+    if matter := granting_matter(content.text):
+        yield f"skill {name} declares {' '.join(_ABOUT.sub('', matter).split())}"
     yield from (f"skill {name} runs {inline or block}" for inline, block in _INLINE_COMMAND.findall(content.text))

@@ -2,9 +2,12 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any, Literal, get_args
 
+from ..folders import Folders
 from ..model.proposals import Rule, ToolKind
 from ..model.sessions import Approve
 from ..paths import is_within, shorten
@@ -53,6 +56,8 @@ class Policy:
     workspace: str
     own_folders: tuple[str, ...] = ()
     """Foredeck's, which hold these very rules."""
+    is_worktree: bool = False
+    """The workspace lies in one of them, and is the session's to change all the same."""
 
     def judge(self, action: Action) -> Verdict | None:
         """None means that a person must."""
@@ -141,10 +146,22 @@ class Policy:
         return any(patterns.matches_path(rule.path, path, self.workspace, any_case=True) for path in paths)
 
     def _is_powerful(self, path: str) -> bool:
-        if any(is_within(path, folder) and not is_within(self.workspace, folder) for folder in self.own_folders):
+        is_lent = self.is_worktree and is_within(path, self.workspace)
+        if not is_lent and any(is_within(path.casefold(), folder.casefold()) for folder in self.own_folders):
             return True
         parts = shorten(path, self.workspace).casefold().split("/")  # macOS and Windows disks ignore case.
         if _POWERFUL.intersection(parts) or parts[:2] == ["vault", "tasks"]:
             return True
-        folders = (os.path.join(path, *[".."] * up) for up in range(1, len(parts) + 1))
-        return any(os.path.isdir(os.path.join(os.path.normpath(folder), "tasks", "pending")) for folder in folders)
+        above = [str(folder) for folder in PurePath(path).parents]
+        # A vault above the workspace counts only for its tasks: it may be the home folder, with projects beside them.
+        vaults = above[: len(parts)] + [folder for folder in above if is_within(path, os.path.join(folder, "tasks"))]
+        return any(os.path.isdir(os.path.join(folder, "tasks", "pending")) for folder in vaults)
+
+
+def own_places(folders: Folders) -> tuple[str, ...]:
+    """Foredeck's folders by each name that they have, and the files that people link into them from their dotfiles."""
+    links: list[str] = []
+    for folder in ("", "agents", "teams"):
+        with suppress(OSError), os.scandir(os.path.join(folders.config, folder)) as entries:
+            links += [entry.path for entry in entries if entry.is_symlink()]
+    return (*folders, *map(os.path.realpath, (*folders, *links)))

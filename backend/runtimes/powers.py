@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, cast
 
+from ..config.front_matter import granting_matter
 from ..model.fold import headline
 from ..model.trust import PowerfulFile
 from ..paths import project_of, shown
@@ -22,7 +23,6 @@ _HARMLESS = re.compile(
     r"(\$schema|\$version|model|small_model|model_reasoning_effort|theme|keybinds"
     r"|includeCoAuthoredBy|attribution|outputStyle|language|cleanupPeriodDays|permissions\.(deny|ask))(\.|$)"
 )
-_GRANTING_FRONT_MATTER = re.compile(r"""^\W*(allowed[-_]?tools|hooks|permission\w*|mcp[-_]?servers)\b""", re.I | re.M)
 
 
 def powerful_files(runtimes: Iterable[Runtime], workspace: str, home: str) -> list[PowerfulFile]:
@@ -41,9 +41,8 @@ def powerful_files(runtimes: Iterable[Runtime], workspace: str, home: str) -> li
 
 def _examine(name: str, content: bytes | None) -> PowerfulFile | None:
     text = (content or b"").decode("utf-8-sig", errors="replace")
-    if name.endswith(".md"):
-        matter = re.match(r"\s*---(.*?)\n---", text, re.DOTALL)
-        said = matter[1].strip().splitlines() if matter and _GRANTING_FRONT_MATTER.search(matter[1]) else []
+    if name.endswith(".md") and content is not None:
+        said = granting_matter(text).splitlines()
         counted = "\n".join(said)
     elif (settings := _settings(name, text)) is not None:
         kept = [(key, value) for key, value in flattened(settings, "") if not _HARMLESS.match(key)]

@@ -10,8 +10,9 @@ from ..commands.servers import GivenTransport, Setup, Values
 from ..errors import Code, ForedeckError
 from ..model.library import McpServer, Transport
 from ..model.secrets import hidden_values
-from ..model.server_secrets import HIDDEN, shown_args, shown_url
+from ..model.server_secrets import HIDDEN, secrets_of, shown_args, shown_url
 from ..model.servers import ShownTransport
+from ..redaction import remember
 
 MOST_CHARACTERS = 1 << 20
 
@@ -76,6 +77,7 @@ def set_up(
 
 def checked(server: McpServer) -> McpServer:
     """Refused here, it could not have started. No refusal quotes a value."""
+    remember(secrets_of(server))
     if not (server.command if server.transport == "stdio" else server.url):
         hint = "Give its command after `--`, or its address with --url."
         raise ForedeckError(Code.MISSING_INPUT, hint, field="transport", hint=hint)

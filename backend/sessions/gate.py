@@ -1,6 +1,7 @@
 """Everything that a session's agent asks for passes here: to the policy, and if need be on to a person."""
 
 import asyncio
+import os
 from dataclasses import replace
 from typing import Any
 
@@ -9,9 +10,11 @@ from ..model import events
 from ..model.base import now
 from ..model.proposals import Proposal
 from ..model.sessions import Rejection
+from ..paths import is_within
 from ..proposals import options
 from ..proposals.inbox import Change, Decision, Subject, Waiting
-from ..proposals.policy import Action, Policy
+from ..proposals.policy import Action, Policy, own_places
+from ..workspace import worktrees
 from ..workspace.diffs import Edit, fingerprint, place
 from .journal import Journal
 
@@ -24,9 +27,8 @@ class Gate:
     def policy(self) -> Policy:
         record, turn, folders = self._journal.record, self._journal.turn, self._around.folders
         level = (turn and turn.approve) or record.approve
-        return Policy(
-            level, self._around.rules.of(record), record.workspace, (folders.config, folders.data, folders.state)
-        )
+        is_worktree = is_within(os.path.dirname(record.workspace), os.path.realpath(worktrees.root_in(folders)))
+        return Policy(level, self._around.rules.of(record), record.workspace, own_places(folders), is_worktree)
 
     async def examine(
         self, action: Action, edits: list[Edit], *, everywhere: bool = False, ours: bool = False

@@ -8,8 +8,9 @@ from typing import IO
 
 from ..errors import Code, ForedeckError
 
-# A repository's own config could name a program as its file monitor, and a file's name is never a pattern.
-_ALWAYS = ("-c", "core.fsmonitor=false", "--literal-pathspecs", "--no-pager")
+# A repository's own config could name a program as its file monitor, and a file's name is never a pattern. A bare
+# repository is only plain files, which a clone or an agent can bring, config and all.
+_ALWAYS = ("-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit", "--literal-pathspecs", "--no-pager")
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 

@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 from ....backend.adapter.base import Backend
 from ....backend.adapter.connect import connect
 from ....backend.build import VERSION
-from ....backend.caller import AGENT_MARK, Caller
+from ....backend.caller import AGENT_MARK, BOARD_VARIABLE, Caller
 from ....backend.commands import envelope
 from ....backend.commands.base import AnyCommand, build
 from ....backend.commands.tools import (
@@ -44,7 +44,6 @@ class Tools:
             message = f"No command under `{empty}` is open to agents."
             raise ForedeckError(Code.VALIDATION, message, field="tools", suggested_command="foredeck capabilities")
         self._backend = backend
-        self._vault = request.vault
         self._commands = tools_of(paths or BOARD_GROUPS)
 
     def server(self) -> Server[Any]:
@@ -73,8 +72,7 @@ class Tools:
             raise ForedeckError(Code.UNKNOWN_COMMAND, f"There is no tool named {name}.", tools=list(self._commands))
         if withheld := next((field for field in _WITHHELD if field in fields), None):
             raise ForedeckError(Code.VALIDATION, f"There is no field named {withheld!r}.", field=withheld)
-        board = {"vault": self._vault} if self._vault and "vault" in command.model_fields else {}
-        return build(command, {name: value for name, value in fields.items() if value is not None} | board)
+        return build(command, {name: value for name, value in fields.items() if value is not None})
 
 
 def _tool(name: str, command: type[AnyCommand]) -> types.Tool:
@@ -99,6 +97,7 @@ def _plain(field: dict[str, Any]) -> dict[str, Any]:
 
 async def _serve(request: ServeTools, opening: Opening) -> None:
     board = json.loads(Path(file).read_bytes()) if (file := os.environ.get(BOARD_FILE)) else dict[str, str]()
+    board |= {BOARD_VARIABLE: request.vault} if request.vault else {}
     caller = Caller(os.getcwd(), {AGENT_MARK: "mcp", **os.environ, **board}, descends_from_agent=True)
     async with connect(
         opening.via, ensure_daemon=opening.ensure_daemon, folders=opening.folders, caller=caller

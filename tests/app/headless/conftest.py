@@ -47,7 +47,7 @@ async def backend(deck):
 def cli(backend):
     """A command line, run in this process. With a `width`, as if on a terminal."""
 
-    async def run(*argv, stdin="", width=0, env=None):
+    async def run(*argv, stdin="", width=0, env=None, backend=backend):
         console = Captured(stdin, width, {"NO_COLOR": "1"} if env is None else env)
         return Ran(await execute([str(word) for word in argv], console, backend), console.stdout, console.stderr)
 

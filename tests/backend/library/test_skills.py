@@ -2,8 +2,9 @@ import os
 
 import pytest
 
+from foredeck.backend.config.front_matter import front_matter
 from foredeck.backend.errors import Code, ForedeckError
-from foredeck.backend.library.skills import front_matter, read_skill
+from foredeck.backend.library.skills import read_skill
 from foredeck.backend.library.store import Library
 from foredeck.backend.model.library import McpServer
 from support.kit import add_server, skill, write
