@@ -14,7 +14,7 @@ from support.deck import Deck
 from support.tty import Tty
 
 F2, F12 = "\x1bOQ", "\x1b[24~"
-ROUNDS, IDLE_SECONDS = 5, 10
+ROUNDS, IDLE_SECONDS = 5, 20
 
 
 def timed(tty, keys, pattern):
@@ -24,23 +24,28 @@ def timed(tty, keys, pattern):
     return (time.perf_counter() - start) * 1000
 
 
-def cpu_percent(deck, tty):
+def cpu_seconds(deck, tty):
     """Of the dashboard and the daemon together."""
-    both = [psutil.Process(pid) for pid in (tty.process.pid, deck.daemon_pid)]
+    return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in (tty.process.pid, deck.daemon_pid))
+
+
+def cpu_percent(deck, tty):
     time.sleep(2)
-    before = sum(sum(each.cpu_times()[:2]) for each in both)
+    before = cpu_seconds(deck, tty)
     time.sleep(IDLE_SECONDS)
-    return (sum(sum(each.cpu_times()[:2]) for each in both) - before) / IDLE_SECONDS * 100
+    return (cpu_seconds(deck, tty) - before) / IDLE_SECONDS * 100
 
 
 def measure(deck):
     deck.env["VAULT_PATH"] = asyncio.run(filled(str(deck.root / "board"), backlog(10_000, 100_000)))
-    opened, figures = [], {}
+    opened, spent, figures = [], [], {}
     for round in range(ROUNDS):  # Each with a new daemon and a new dashboard, so that nothing is warm but the disk.
         tty = Tty(deck, cols=160, rows=48)
         tty.wait_for("No coding agent")
         time.sleep(1)
+        before = cpu_seconds(deck, tty)
         opened.append(timed(tty, F12, r"(?s)Pending 10,000.*Done 100,000.*Refactor the"))
+        spent.append((cpu_seconds(deck, tty) - before) * 1000)
         if round == ROUNDS - 1:
             figures["idle_on_show_cpu_percent"] = cpu_percent(deck, tty)
             timed(tty, F2, "No coding agent")
@@ -49,6 +54,7 @@ def measure(deck):
         tty.type("\x11")
         tty.wait_for_exit()
         deck.json("daemon", "stop", "--force")
+    figures["open_cpu_ms"] = statistics.median(spent)
     return {"open_ms": statistics.median(opened), "open_worst_ms": max(opened), **figures}
 
 

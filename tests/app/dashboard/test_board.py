@@ -70,6 +70,7 @@ async def test_the_cursor_follows_a_task_that_is_edited_cancelled_and_retried(de
 
         await me.type("/DOCS manual\r")
         await me.see("(?s)Pending 1.*Task 2")
+        await me.reach("CardList")
         await me.press("e")
         await me.dialog("Edit task 2")
         await me.fill("After", "")
