@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ...backend.commands.base import Command, R
+from ...backend.commands.base import Command, R, build
 from ...backend.commands.task_review import DiffTask, MergeTask, ReviseTask, TaskDiff
 from ...backend.commands.tasks import CancelTask, CreateTask, EditTask, RetryTask, ShowTask
 from ...backend.commands.teams import CreateTeam, StartOneWorker, StartTeam, StopTeam
@@ -29,15 +29,19 @@ class BoardFlows:
     def __init__(self, desk: Desk, feed: BoardFeed) -> None:
         self._desk, self._feed, self._vault = desk, feed, feed.vault
 
-    async def create(self, after: Card | None = None) -> Card | None:
+    async def create(self, sentence: str) -> Card:
+        return await self._add(build(CreateTask, {"description": sentence, "vault": self._vault}))
+
+    async def create_in_form(self, sentence: str, after: Card | None = None) -> Card | None:
         made: list[Card] = []
 
         async def add(request: CreateTask) -> None:
-            made.append(await self._desk.call(request))
-            self._desk.window.notify(f"Added task {made[0].id}.")
+            made.append(await self._add(request))
 
-        fixed, given = {"vault": self._vault, "metadata": None}, {"after": after and after.id}
-        await run_form(self._desk, CreateTask, add, "New task", given=given, fixed=fixed)
+        fixed = {"vault": self._vault, "metadata": None}
+        given = {"description": sentence or None, "after": after and shlex.quote(after.id)}
+        first = ("role", "priority", "after", "check") if sentence else ()
+        await run_form(self._desk, CreateTask, add, "New task", given=given, fixed=fixed, first=first)
         return next(iter(made), None)
 
     async def edit(self, card: Card) -> None:
@@ -62,23 +66,19 @@ class BoardFlows:
 
     async def send_back(self, card: Card, comments: Sequence[Comment]) -> bool:
         along = f" with {plural(len(comments), 'comment')}. Anything to add?" if comments else ". What is to change?"
-        if (text := await self._desk.dialogs.ask_text(f"Send task {card.id} back{along}")) is None:
-            return False
-        written = [comment.written for comment in sorted(comments, key=lambda c: (c.path, abs(c.line)))]
-        try:
-            await self._tell(ReviseTask(id=card.id, text=text, comment=written, vault=self._vault))
-        except ForedeckError as error:
-            if error.code != Code.MISSING_INPUT:
-                raise
-            raise ForedeckError(error.code, "It was not sent back: say what is to change.") from None
-        return True
+        text = await self._desk.dialogs.ask_text(f"Send task {card.id} back{along}")
+        return text is not None and await self._revise(card, text, comments)
 
-    async def merge(self, card: Card, diff: TaskDiff | None, unsent: int) -> bool:
-        """Only the work that the question was about is merged."""
+    async def merge(self, card: Card, diff: TaskDiff | None, comments: Sequence[Comment]) -> bool:
+        """Whether it has left review. Only the work that the question was about is merged."""
         diff = diff or await self._desk.call(DiffTask(id=card.id, vault=self._vault))
+        if diff.conflicts:
+            files = ", ".join(diff.conflicts[:10])
+            question = f"Task {card.id} conflicts with {diff.base} in {files}. Send it back for its agent to resolve?"
+            return await self._desk.dialogs.confirm(question) and await self._revise(card, "", comments)
         added, removed = sum(file.added for file in diff.files), sum(file.removed for file in diff.files)
         size = f"{plural(len(diff.files), 'file')}, +{added} −{removed}."
-        dropped = f" Your {plural(unsent, 'unsent comment')} will be dropped." * bool(unsent)
+        dropped = f" Your {plural(len(comments), 'unsent comment')} will be dropped." * bool(comments)
         question = f"Merge {_named(card)} into {diff.base}?\n\n{size}{dropped}"
         if not await self._desk.dialogs.confirm(question):
             return False
@@ -116,6 +116,21 @@ class BoardFlows:
     async def read_log(self, worker: Worker) -> None:
         log = await self._desk.call(ReadLog(worker=worker.id, vault=self._vault))
         await self._desk.dialogs.read(f"The log of {worker.id}", Text(output_text(log.text).rstrip() or "Empty."))
+
+    async def _add(self, request: CreateTask) -> Card:
+        card = await self._desk.call(request)
+        self._desk.window.notify(f"Added task {card.id}.")
+        return card
+
+    async def _revise(self, card: Card, text: str, comments: Sequence[Comment]) -> bool:
+        written = [comment.written for comment in sorted(comments, key=lambda c: (c.path, abs(c.line)))]
+        try:
+            await self._tell(ReviseTask(id=card.id, text=text, comment=written, vault=self._vault))
+        except ForedeckError as error:
+            if error.code != Code.MISSING_INPUT:
+                raise
+            raise ForedeckError(error.code, "It was not sent back: say what is to change.") from None
+        return True
 
     async def _pick_team(self) -> str | None:
         made: list[str] = []

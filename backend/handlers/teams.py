@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
+from ..caller import BOARD_VARIABLE
 from ..commands.base import Done
 from ..commands.task_work import TakePost
 from ..commands.teams import (
@@ -163,9 +164,9 @@ async def _start(call: Call, team: Team, vault: str | None, workspace: str, mode
 
 def _board_for(call: Call, vault: str | None, workspace: str) -> "Opening":
     """A board that was named is found from where the caller is, and the project's own from the workspace."""
-    from ..board.location import VARIABLE, open_board
+    from ..board.location import open_board
 
-    is_named = vault or call.caller.env.get(VARIABLE)
+    is_named = vault or call.caller.env.get(BOARD_VARIABLE)
     return open_board(vault, call.caller if is_named else replace(call.caller, cwd=workspace), call.around.folders)
 
 
