@@ -27,9 +27,9 @@ runtimes:
 """
 
 
-def fill(folders):
+def fill(folders, home):
     for number in range(SKILLS):
-        (folder := Path.home() / f".claude/skills/skill-{number}").mkdir(parents=True)
+        (folder := home / f".claude/skills/skill-{number}").mkdir(parents=True)
         matter = f"name: skill-{number}\ndescription: {'What it is for, and when to use it. ' * 5}"
         (folder / "SKILL.md").write_text(f"---\n{matter}\n---\n{'A line of advice. ' * 200}")
         (folder / "run.sh").write_text("echo")
@@ -62,7 +62,7 @@ if __name__ == "__main__":
     folders, bare = Folders.find(os.environ), ("session", "list")
     if os.path.exists(folders.config) or (Path.home() / ".claude/skills").exists():
         sys.exit("Set HOME and FOREDECK_HOME to empty folders.")
-    fill(folders)
+    fill(folders, Path.home())
     timed(*bare)
     figures = {
         "discover_ms": timed("capability", "discover", "--json"),

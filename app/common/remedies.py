@@ -100,7 +100,8 @@ async def _remedy(backend: Backend, command: AnyCommand, error: ForedeckError, a
                 [Choice(id=s["id"], name=s["label"], description=s["id"]) for s in details["sessions"]],
             )
         case _ if "choices" in details:
-            question = "Which answer?" if error.code == Code.MISSING_INPUT else error.message
+            without_flags = error.message.partition(" --on-conflict")[0]
+            question = "Which answer?" if error.code == Code.MISSING_INPUT else without_flags
             answer = await asker.choose(question, [Choice.model_validate(choice) for choice in details["choices"]])
         case Code.SESSION_CONFLICT | Code.AGENT_CONFLICT if field in ("name", "new"):
             answer = await asker.ask_text(f"{error.message} Another name:")

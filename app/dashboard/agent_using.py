@@ -7,6 +7,7 @@ from ...backend.commands.preferences import UnsetDefault, Use
 from ...backend.commands.sessions import Authenticate, CreateSession, PreviewStart
 from ...backend.model.sessions import Choice
 from ..common.agent_questions import POLICIES
+from ..common.describe import describe
 from .creating import create, new_session, workspace
 from .desk import Desk
 from .forms import run_form
@@ -37,11 +38,14 @@ async def use(desk: Desk, name: str) -> None:
         Choice(id="unset project", name="No default in this project"),
         Choice(id="unset global", name="No default everywhere"),
     ]
-    if answer := await desk.dialogs.choose(f"Make {name} the default", choices):
-        if answer.startswith("unset"):
-            await desk.call(UnsetDefault(key="agent", project=answer.endswith("project"), workspace=folder))
-        else:
-            await carry_out(desk, Use(profile=name, project=answer == "project", workspace=folder))
+    if not (answer := await desk.dialogs.choose(f"Make {name} the default", choices)):
+        return
+    if answer.startswith("unset"):
+        await desk.call(UnsetDefault(key="agent", project=answer.endswith("project"), workspace=folder))
+        return
+    used = await desk.call(request := Use(profile=name, project=answer == "project", workspace=folder))
+    said = describe(request, used, desk.window.size.width).plain
+    desk.window.notify(said.partition("\n")[0] if used.resolution.agent.value == name else said)
 
 
 async def log_in(desk: Desk, name: str) -> None:
@@ -91,8 +95,6 @@ async def export(desk: Desk, name: str) -> None:
 
 async def install_package(desk: Desk) -> str | None:
     """It gives the agent that came."""
-    from ..common.describe import describe
-
     came: list[str] = []
 
     async def install(request: InstallPackage) -> None:

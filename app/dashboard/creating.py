@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from ...backend.commands.agents import ListAgents
 from ...backend.commands.front_ends import PrepareDemo
 from ...backend.commands.history import HandOff
 from ...backend.commands.preferences import ShowDefaults
@@ -71,7 +72,7 @@ async def new_session(desk: Desk, chosen: str | None = None) -> None:
     runtimes, settings, session = await usable_runtimes(desk), desk.settings.current(), desk.session
     usual = chosen or await _usual_agent(desk)
     agent = usual or (session.agent if session else next((r.id for r in runtimes if r.available), ""))
-    if not _has_agent(desk, runtimes, usual):
+    if not _has_agent(desk, runtimes, usual) and not (agent := await _any_named_agent(desk)):
         if not (agent := await desk.dialogs.choose("Choose a first agent", _first_choices(runtimes))):
             return None
         if agent == _DEMO:
@@ -81,9 +82,12 @@ async def new_session(desk: Desk, chosen: str | None = None) -> None:
         "workspace": _from_home(desk, session.home if session else workspace(desk)),
         "approve": settings.approve,
     }
-    fixed = dict.fromkeys(_LEFT_TO_THE_PALETTE)
+    fixed, first = dict.fromkeys(_LEFT_TO_THE_PALETTE), _MOST_USED
+    if chosen:
+        del fixed["runtime"]
+        first = (*first, "runtime")
     return await run_form(
-        desk, CreateSession, lambda r: create(desk, r), "New session", given=given, fixed=fixed, first=_MOST_USED
+        desk, CreateSession, lambda r: create(desk, r), "New session", given=given, fixed=fixed, first=first
     )
 
 
@@ -131,6 +135,13 @@ async def _usual_agent(desk: Desk) -> str | None:
     with suppress(ForedeckError):
         folder = desk.session.home if desk.session else workspace(desk)
         return (await desk.backend.call(ShowDefaults(workspace=folder))).resolution.agent.value
+    return None
+
+
+async def _any_named_agent(desk: Desk) -> str | None:
+    with suppress(ForedeckError):
+        agents = (await desk.backend.call(ListAgents())).items
+        return next((agent.name for agent in agents if agent.enabled and not agent.problem), None)
     return None
 
 

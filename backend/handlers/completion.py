@@ -19,7 +19,7 @@ from .call import Call, at_store
 from .turns import agent_commands
 
 _LISTS: dict[str, tuple[str, dict[str, object], str, str]] = {
-    "named_agent": ("agent list", {}, "name", "description"),
+    "named_agent": ("agent list", {}, "name", "gist"),
     "library_skill": ("config skills list", {}, "name", "description"),
     "server": ("config mcp servers list", {}, "name", "description"),
     "package": ("package list", {}, "name", "description"),

@@ -96,6 +96,12 @@ class AgentSummary(Model):
     enabled: bool = True
     problem: Annotated[str | None, Field(description="Why it cannot run as it is.")] = None
 
+    @property
+    def gist(self) -> str:
+        """For a list to choose from."""
+        state = "✗ faulty" if self.problem else "" if self.enabled else "off"
+        return " · ".join(filter(None, (state, ", ".join(self.runtimes), self.description)))
+
 
 Origin = Literal["flag", "context", "project", "agent_preference", "global", "agent", "installed", "none"]
 
