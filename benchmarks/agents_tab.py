@@ -6,6 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
 from agents import fill
 from board_tab import F2, cpu_percent, timed
 
@@ -17,14 +18,22 @@ ALT_A, DOWN, ESCAPE = "\x1b[97;3u", "\x1b[B", "\x1b"
 ROUNDS = 5
 
 
+def cpu_ms(deck, tty):
+    """Of the dashboard and the daemon together. Unlike the time taken, it holds on a busy machine."""
+    return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in (tty.process.pid, deck.daemon_pid)) * 1000
+
+
 def once(deck, is_last):
     tty = Tty(deck, cols=160, rows=48)
     tty.wait_for("No coding agent")
     time.sleep(1)
+    before = cpu_ms(deck, tty)
     listed = timed(tty, ALT_A, r"(?s)Agents 500.*▌agent-0 ")
     figures = {
         "open_ms": listed,
+        "open_cpu_ms": cpu_ms(deck, tty) - before,
         "first_detail_ms": listed + timed(tty, "", "On claude"),
+        "first_detail_cpu_ms": cpu_ms(deck, tty) - before,
         "next_detail_ms": timed(tty, DOWN, r"(?s)─ agent-1 ─.*On claude"),
         "skills_open_ms": timed(tty, "s", r"(?s)8 of 2,000.*\[x\] skill-4 "),
         "skills_filter_ms": timed(tty, "1999", r"▌\[ \] skill-1999"),

@@ -10,7 +10,7 @@ from typing import Any
 from ...backend.commands.acp_registry import ListRegistry, RegistryEntry, RegistryPage
 from ...backend.commands.agents import AgentDetail, ShowAgent
 from ...backend.commands.drift import ListDrift
-from ...backend.commands.preferences import ListProfiles, ShowDefaults
+from ...backend.commands.preferences import ListProfiles, Profile, ShowDefaults
 from ...backend.errors import ForedeckError
 from ...backend.model.boundaries import Drift
 from ...widgets.agents.lists import AgentList, Named, RegistryList, Roster, Runtime, RuntimeList
@@ -80,17 +80,24 @@ class AgentFeed:
         self._on_change()
 
     async def _load_agents(self) -> None:
-        wanted, is_first, drifts = self.land_on, not self.agents.is_loaded, defaultdict[str, list[Drift]](list)
-        asked = self._call(ListProfiles(workspace=workspace(self._desk))), self._call(ListDrift())
-        profiles, drifted = await asyncio.gather(*asked)
-        for drift in drifted.items:
-            drifts[drift.agent].append(drift)
-        self.agents.show([Named(one, drifts[one.name]) for one in profiles.items])
-        usual = next((one.name for one in profiles.items if one.active and is_first), None)
+        """The list does not wait for drift, which means reading every boundary."""
+        wanted, is_first = self.land_on, not self.agents.is_loaded
+        profiles = (await self._call(ListProfiles(workspace=workspace(self._desk)))).items
+        self._list_agents(profiles, [drift for one in self.agents.records.values() for drift in one.drift])
+        usual = next((one.name for one in profiles if one.active and is_first), None)
         if (name := wanted or usual) in self.agents.keys:
             self.agents.point_at(name)
         if wanted == self.land_on:
             self.land_on = None
+        self._on_change()
+        if profiles:
+            self._list_agents(profiles, (await self._call(ListDrift())).items)
+
+    def _list_agents(self, profiles: list[Profile], drifted: list[Drift]) -> None:
+        drifts = defaultdict[str, list[Drift]](list)
+        for drift in drifted:
+            drifts[drift.agent].append(drift)
+        self.agents.show([Named(one, drifts[one.name]) for one in profiles])
 
     async def _load_runtimes(self) -> None:
         checks, entries, usual = await usable_runtimes(self._desk), dict[str, RegistryEntry](), None
