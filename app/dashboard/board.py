@@ -1,40 +1,34 @@
 """The Board tab: the tasks and who works on them, and the keys that take a task from a sentence to its merge."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from time import monotonic
 
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.widgets import Input
 from textual.worker import Worker
 
 from ...backend.commands.task_review import DiffTask
 from ...backend.commands.tasks import ShowBoard, ShowTask
-from ...backend.errors import Code
-from ...backend.model.board import Card, Column
+from ...backend.model.board import Card
 from ...backend.model.events import Event, SessionUpdated
 from ...widgets.bars import Banner, Hint
+from ...widgets.board.entries import TaskEntry
 from ...widgets.board.lanes import Lanes
 from ...widgets.board.workers import WorkerList
 from ...widgets.review.diff_view import DiffView
 from ...widgets.rows import RowList
 from .board_feed import MOST_CARDS, BoardFeed
 from .board_flows import BoardFlows
+from .board_hints import VERBS, board_hints
 from .board_overview import BoardOverview
 from .desk import Desk
 from .reviewing import Reviewing
 from .tabs import Tab
 from .task_page import TaskPage
 
-_VERBS: dict[str, tuple[Column, ...]] = {
-    "merge": ("review",),
-    "retry": ("failed",),
-    "send_back": ("review", "failed"),
-    "edit": ("pending", "failed"),
-    "cancel": ("pending", "doing", "review"),
-}
-"""The columns in which each key is offered."""
 _PAINT_SECONDS = 0.25
 
 
@@ -106,9 +100,9 @@ class BoardTab(Tab):
                 self._close_page()
         elif self.desk.frame.focused in (overview.crew, overview.glance):
             self.desk.frame.set_focus(overview.home)
-        elif overview.filter.display:
-            overview.filter.clear()
-            self.on_input_submitted()
+        elif overview.entry.display or overview.filter.display:
+            (overview.entry if overview.entry.display else overview.filter).clear()
+            self._leave_entries()
         else:
             return False
         return True
@@ -131,47 +125,19 @@ class BoardTab(Tab):
         self._warn()
 
     def hints(self) -> Sequence[Hint | None]:
-        hint, card, overview = self.desk.keymap.hint, self.card, self.overview
-        back = hint("back", "back")
-        if self.desk.frame.focused is overview.filter:
-            return [Hint("enter", "keep"), hint("back", "clear")]
-        if self.feed.failure and not self.page.display:
-            is_untrusted = self.feed.failure.code == Code.WORKSPACE_UNTRUSTED
-            return [hint("diff.comment", "review and trust" if is_untrusted else "try again", "accent"), back]
-        starts = [hint("board.worker", "start worker"), hint("board.team", "start team")]
-        if self._is_among_workers:
-            hand = overview.crew.hand
-            opens = hint("workers.open", "log" if hand.worker else "start") if hand else None
-            return [opens, hint("workers.stop", "stop") if hand and hand.worker else None, *starts, back]
-        verbs = {v: hint(f"board.{v}", v.replace("_", " ")) for v in _VERBS if card and card.in_column in _VERBS[v]}
-        if card and "send_back" in verbs and (comments := self.page.comments_on(card)):
-            verbs["send_back"] = hint("board.send_back", f"send back {len(comments)}", "accent")
-        cancel = verbs.pop("cancel", None)
-        session = hint("board.session", "session") if card and card.work and card.work.session else None
-        if self.page.display:
-            return [*verbs.values(), *self.page.hints(), back, session, cancel]
-        if (seen := overview.lanes.seen) and seen.needs_person:
-            opens = hint("list.open", "answer", "attention")
-        else:
-            opens = hint("list.open", "review" if card.in_column == "review" else "details") if card else None
-        later = [hint("board.filter", "filter"), hint("board.workers", "workers"), starts[1]] if card else starts[1:]
-        return [opens, *verbs.values(), hint("board.new", "new task"), session, starts[0], cancel, *later]
+        return board_hints(self.desk, self.feed, self.overview, self.page, self.card)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (self.page.display and action in ("filter", "workers"))
+        return not (self.page.display and action in ("new", "filter", "workers"))
 
     def action_new(self, after: bool = False) -> None:
-        async def create(earlier: Card | None) -> None:
-            if card := await self._flows.create(earlier):
-                self.overview.lanes.point_at(card.id)
-                self.desk.changed()
-
-        self.desk.run(partial(create, self.card if after else None))
+        if after and self.card:
+            self._add("", partial(self._flows.create_in_form, after=self.card))
+        else:
+            self.overview.entry.open()
 
     def action_filter(self) -> None:
-        self.overview.filter.display = True
-        self.desk.frame.set_focus(self.overview.filter)
-        self._widen()
+        self.overview.filter.open()
 
     def action_worker(self) -> None:
         """For a task that waits, the form has the role that it asks for."""
@@ -199,8 +165,8 @@ class BoardTab(Tab):
     def action_verb(self, verb: str) -> None:
         if not (card := self.card):
             return
-        if card.in_column not in _VERBS[verb]:
-            self.notify(f"To {verb.replace('_', ' ')}, a task must be in {' or '.join(_VERBS[verb])}.")
+        if card.in_column not in VERBS[verb]:
+            self.notify(f"To {verb.replace('_', ' ')}, a task must be in {' or '.join(VERBS[verb])}.")
         elif verb in ("merge", "send_back"):
             self.desk.run(partial(self._settle, card, merge=verb == "merge"))
         else:
@@ -247,22 +213,50 @@ class BoardTab(Tab):
     def on_row_list_moved(self) -> None:
         self.desk.changed()
 
-    def on_input_changed(self) -> None:
-        self._draw()
+    def on_input_changed(self, message: Input.Changed) -> None:
+        if message.input is self.overview.filter:
+            self._widen()
+            self._draw()
 
-    def on_input_submitted(self) -> None:
-        self.overview.filter.display = bool(self.overview.filter.value.strip())
-        self.enter()
+    def on_input_submitted(self, message: Input.Submitted) -> None:
+        if message.input is self.overview.entry and (sentence := self.overview.entry.text.strip()):
+            self._add(sentence, self._flows.create)
+        self._leave_entries()
+
+    def on_task_entry_more_wanted(self) -> None:
+        self._add(self.overview.entry.text.strip(), self._flows.create_in_form)
+        self._leave_entries()
 
     def on_resize(self) -> None:
         self.desk.changed()
+
+    def _add(self, sentence: str, create: Callable[[str], Awaitable[Card | None]]) -> None:
+        """A sentence that does not become a task is there again at the next `n`."""
+
+        async def add() -> None:
+            card = None
+            try:
+                card = await create(sentence)
+            finally:
+                if card:
+                    self.overview.lanes.point_at(card.id)
+                    self.desk.changed()
+                elif not entry.value:
+                    entry.text = sentence
+
+        (entry := self.overview.entry).clear()
+        self.desk.run(add)
+
+    def _leave_entries(self) -> None:
+        self.overview.entry.display, self.overview.filter.display = False, bool(self.overview.filter.value.strip())
+        self.enter()
 
     async def _settle(self, card: Card, *, merge: bool) -> None:
         """The two ways out of review. Afterwards the cursor is on the next task there."""
         page, feed, flows = self.page, self.feed, self._flows
         comments, diff = page.comments_on(card), page.diff if page.display else None
         try:
-            if not await (flows.merge(card, diff, len(comments)) if merge else flows.send_back(card, comments)):
+            if not await (flows.merge(card, diff, comments) if merge else flows.send_back(card, comments)):
                 return
         finally:
             page.reload()
@@ -306,4 +300,4 @@ class BoardTab(Tab):
             self._following = None
 
 
-BoardTab.KEY_SECTIONS = {"Board": (BoardTab, Lanes), "Workers": (WorkerList,), **Reviewing.KEY_SECTIONS}
+BoardTab.KEY_SECTIONS = {"Board": (BoardTab, Lanes, TaskEntry), "Workers": (WorkerList,), **Reviewing.KEY_SECTIONS}
