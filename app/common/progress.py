@@ -1,13 +1,15 @@
 """How far a long command has come, in a few words."""
 
 import asyncio
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, TypeVar
 
 from ...backend.adapter.base import Backend
 from ...backend.commands.base import Command, R
 from ...backend.model.events import Event, Progress
 from ...backend.model.safe_text import one_line
+
+T = TypeVar("T")
 
 _CELLS = 10
 
@@ -30,6 +32,18 @@ class Underway:
 
     def stop_latest(self) -> bool:
         return bool((task := next(reversed(self.steps), None)) and task.cancel())
+
+    async def counted(self, text: str, items: Sequence[T], each: Callable[[T], Awaitable[None]]) -> None:
+        """For a job that is one command for each item."""
+        task = asyncio.current_task()
+        try:
+            for done, item in enumerate(items):
+                self.steps[task] = progress_text(Progress(text=text, done=done, total=len(items)))
+                self._on_change()
+                await each(item)
+        finally:
+            self.steps.pop(task, None)
+            self._on_change()
 
     async def call(self, backend: Backend, command: Command[R]) -> R:
         task = asyncio.current_task()

@@ -9,7 +9,7 @@ from ...backend.commands.library import Bootstrap, Discover, ImportCapability, L
 from ...backend.commands.providers import ListProviders
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.agents import Agent
-from ...backend.model.library import Candidate, Kind
+from ...backend.model.library import Candidate, Imported, Kind
 from ...backend.model.proposals import FormField
 from ...backend.model.providers import Provider
 from ...backend.model.sessions import Choice
@@ -119,22 +119,24 @@ async def import_from_runtimes(desk: Desk, kind: Kind | None = None) -> None:
 
 async def _import(chosen: Sequence[Candidate], partly: set[tuple[str, Kind]], desk: Desk) -> tuple[int, list[str]]:
     """All that is new in one place goes in one call, unless the place is in `partly`."""
-    count, skipped = 0, list[str]()
-    for (runtime, kind), group in groupby(sorted(chosen, key=_place), _place):
-        singly = list(group)
-        if (runtime, kind) not in partly and any(not one.conflict for one in singly):
-            done = await desk.call(Bootstrap(runtime=runtime, kind=[kind]))
-            count += sum(one.created for one in done.imported)
-            wanted = {one.name for one in singly if not one.conflict}
-            skipped += (f"Skipped {one.name}: {one.reason}" for one in done.skipped if one.name in wanted)
-            singly = [one for one in singly if one.conflict]
-        for one in singly:
-            try:
-                imported = await desk.call(ImportCapability(name=one.name, runtime=runtime, kind=kind))
-                count += imported.created or imported.replaced
-            except ForedeckError as error:
-                skipped.append(f"Skipped {one.name}: {error.message}")
-    return count, skipped
+    imported, skipped, singly = list[Imported](), list[str](), list[Candidate]()
+
+    async def take(one: Candidate) -> None:
+        try:
+            imported.append(await desk.call(ImportCapability(name=one.name, runtime=_place(one)[0], kind=one.kind)))
+        except ForedeckError as error:
+            skipped.append(f"Skipped {one.name}: {error.message}")
+
+    for (runtime, kind), grouped in groupby(sorted(chosen, key=_place), _place):
+        group = list(grouped)
+        together = {one.name for one in group if not one.conflict and (runtime, kind) not in partly}
+        singly += (one for one in group if one.name not in together)
+        if together:
+            desk.window.notify(f"Importing from {runtime}…")
+            imported += (done := await desk.call(Bootstrap(runtime=runtime, kind=[kind]))).imported
+            skipped += (f"Skipped {one.name}: {one.reason}" for one in done.skipped if one.name in together)
+    await desk.underway.counted("Importing", singly, take)
+    return sum(one.created or one.replaced for one in imported), skipped
 
 
 def _place(one: Candidate) -> tuple[str, Kind]:

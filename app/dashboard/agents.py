@@ -1,6 +1,6 @@
 """The Agents tab: named agents, the runtimes of this machine, and the registry. Only the last asks the network."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -11,14 +11,10 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 
 from ...backend.commands.acp_registry import (
-    InstallRuntime,
     ListRegistry,
     RegistryEntry,
     SearchRegistry,
-    UninstallRuntime,
-    UpdateRuntimes,
 )
-from ...backend.commands.agents import DeleteAgent
 from ...backend.commands.base import AnyCommand
 from ...backend.model.events import Event
 from ...backend.model.safe_text import one_line
@@ -33,11 +29,8 @@ from ...widgets.health.records import ActionWanted
 from ...widgets.health.sections import SectionBar
 from ...widgets.rows import RowList
 from ...widgets.transcript.pager import FittedPager
-from . import agent_editing as editing
-from . import agent_using as using
 from .agent_feed import AgentFeed
 from .desk import Desk
-from .palette import carry_out
 from .tabs import Tab
 
 _SECTIONS = {"agents.named": "Named agents", "agents.runtimes": "Runtimes", "agents.registry": "Registry"}
@@ -172,49 +165,19 @@ class AgentsTab(Tab):
             action = "install"
 
         async def flow() -> None:
+            from .agent_actions import act
+
             try:
-                if isinstance(name := await self._flow(action, key)(), str):
-                    self.feed.land_on = name
-                    self.action_section(0)
-                    self._set_filter("")
-                    if action.startswith("add"):
-                        await editing.write_instructions(self.desk, name)
+                await act(self.desk, action, key, self._land_on)
             finally:
                 self.reload()
 
         self.desk.run(flow)
 
-    def _flow(self, action: str, key: str) -> Callable[[], Awaitable[object]]:
-        """One that gives a name has made that agent."""
-        desk = self.desk
-        flows: dict[str, Callable[[], Awaitable[object]]] = {
-            "open": partial(using.start, desk, key),
-            "new": partial(using.start_by_form, desk, key),
-            "use": partial(using.use, desk, key),
-            "log_in": partial(using.log_in, desk, key),
-            "drift": partial(using.settle_drift, desk, key),
-            "launch": partial(using.launch, desk, key),
-            "export": partial(using.export, desk, key),
-            "package": partial(using.install_package, desk),
-            "add": partial(editing.add, desk),
-            "add_on": partial(editing.add, desk, key),
-            "edit": partial(editing.edit, desk, key),
-            "toggle": partial(editing.toggle, desk, key),
-            "instructions": partial(editing.write_instructions, desk, key),
-            "skills": partial(editing.equip, desk, key, "skill"),
-            "servers": partial(editing.equip, desk, key, "mcp"),
-            "clone": partial(editing.name_anew, desk, key, copy=True),
-            "rename": partial(editing.name_anew, desk, key, copy=False),
-            "import": partial(editing.import_from_runtimes, desk),
-        }
-        commands: dict[str, AnyCommand] = {
-            "delete": DeleteAgent(name=key),
-            "install": InstallRuntime(id=key),
-            "update": UpdateRuntimes(id=key),
-            "update_all": UpdateRuntimes(),
-            "uninstall": UninstallRuntime(id=key),
-        }
-        return flows.get(action) or partial(carry_out, desk, commands[action])
+    def _land_on(self, name: str) -> None:
+        self.feed.land_on = name
+        self.action_section(0)
+        self._set_filter("")
 
     def _offered(self) -> dict[str, Binding]:
         own = (each for each in type(self.rows).BINDINGS if isinstance(each, Binding))

@@ -22,6 +22,7 @@ from foredeck.backend.commands.sessions import CreateSession, ShowSession  # noq
 from foredeck.backend.commands.settings import SetSetting  # noqa: E402
 from foredeck.backend.commands.turns import PromptSession  # noqa: E402
 from foredeck.backend.model.base import now  # noqa: E402
+from support.at_agents import fill_agents  # noqa: E402
 from support.at_board import fill_board  # noqa: E402
 from support.deck import Deck, eventually  # noqa: E402
 
@@ -128,6 +129,10 @@ async def shoot(deck, folder):
             await me.pilot.resize_terminal(150, 38)
             await show_board(me, deck, backend)
             await save("board", "6 new tests pass")
+            await me.pilot.resize_terminal(132, 34)
+            await fill_agents(deck, backend)
+            await me.press("alt+a")
+            await save("agents", "Drift on claude", "Instructions  i edits")
             await me.pilot.resize_terminal(132, 26)
             await show_health(me, backend)
             await save("health", "MCP server issues")

@@ -1,14 +1,21 @@
+import asyncio
+
 import pytest
 from textual import events
 
+from foredeck.app.dashboard.window import Window
+from foredeck.app.launcher.opening import Opening
 from foredeck.backend.agents.store import Agents
 from foredeck.backend.commands.providers import CreateProvider
 from foredeck.backend.library.store import Library
 from support import kit
-from support.deck import puppet
+from support.at_agents import fill_agents
+from support.deck import eventually, puppet
 from support.outfit import Housed, edit, reviewer, stand_in, start
 from support.registry import serving
 from support.tty import Tty
+
+from .person import Person
 
 ODD = "[b [/tmp/x] \x1b]52;c;aGk=\x07 日本語" + " long" * 200
 
@@ -256,3 +263,22 @@ def test_the_terminal_is_lent_to_the_editor_and_to_the_runtimes_own_interface(de
     tty.wait_for(r"(?s)Never edit.*And kind.*Press Enter to go back")
     tty.type("\r")
     tty.wait_for("Named agents")
+
+
+@pytest.mark.parametrize(("size", "theme"), [((80, 24), "dark"), ((140, 28), "light")], ids=["80x24", "140x28"])
+def test_how_it_looks(deck, snap_compare, size, theme):
+    async def fill():
+        async with deck.connect("local") as backend:
+            await fill_agents(deck, backend)
+
+    async def play(pilot):
+        me = Person(pilot)
+        await eventually(lambda: me.frame.is_served)
+        await open_tab(me, "Drift on claude")
+        await eventually(lambda: me.window.query_one("AgentsTab").feed.detail)
+        await me.see("settle drift")
+        await me.settle()
+
+    deck.settings(theme=theme)
+    asyncio.run(fill())
+    assert snap_compare(Window(Opening(deck.folders, via="local"), deck.caller), terminal_size=size, run_before=play)
