@@ -7,7 +7,7 @@ from ..backend.daemon import start
 from ..backend.daemon.claim import claim
 from ..backend.errors import Code, ForedeckError
 from ..backend.folders import Folders, open_private
-from ..backend.processes.scrub import basic
+from ..backend.processes.variables import basic
 
 
 def run_daemon(folders: Folders) -> None:

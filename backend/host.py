@@ -10,6 +10,7 @@ from typing import Any
 
 from .adapter.base import Backend
 from .adapter.inside import InsideBackend
+from .background import Background
 from .caller import Caller
 from .checkpoints.recorder import Checkpoints
 from .commands.base import AnyCommand
@@ -25,7 +26,7 @@ from .forwards.registry import Forwards
 from .handlers.call import Call, Services, at_store
 from .model.events import OnEvents
 from .processes.children import Children
-from .processes.scrub import for_agents_call
+from .processes.variables import for_agents_call
 from .proposals.inbox import Inbox
 from .proposals.rules import Rules
 from .residents import Lodging
@@ -38,7 +39,6 @@ from .store.database import Database
 from .store.log import EventLog
 from .store.payloads import Payloads
 from .store.search import SearchIndex
-from .tasks import Background
 from .terminals.registry import Terminals
 
 _TICK_SECONDS = 0.5

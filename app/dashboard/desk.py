@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from ...backend.adapter.base import Backend
+from ...backend.background import happens
 from ...backend.commands.base import Command, R
 from ...backend.config.settings import SettingsFile
 from ...backend.errors import Code, ForedeckError
@@ -12,7 +13,6 @@ from ...backend.model.proposals import Proposal
 from ...backend.model.sessions import Session
 from ...backend.model.views import Overview, Transcript
 from ...backend.remote.settings import SplitSettings
-from ...backend.tasks import happens
 from ...widgets.drawing.wording import session_badge
 from ..common.feed import Feed
 from ..common.progress import Underway

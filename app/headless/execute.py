@@ -7,12 +7,12 @@ from contextlib import nullcontext, suppress
 
 from ...backend.adapter.base import Backend
 from ...backend.adapter.selectors import resolve
+from ...backend.background import happens
 from ...backend.commands.accounts import Login
 from ...backend.commands.base import AnyCommand
 from ...backend.commands.turns import CancelTurn
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.base import Model
-from ...backend.tasks import happens
 from ..common.login import finished_login
 from .bookmarks import resumed, stream_marking
 from .console import Console

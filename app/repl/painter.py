@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.segment import Segments
 from rich.text import Text
 
+from ...backend.background import happens
 from ...backend.errors import ForedeckError
 from ...backend.model.safe_text import one_line, visible
-from ...backend.tasks import happens
 from ...themes.palette import Palette
 
 _FRAME_SECONDS = 0.05

@@ -7,8 +7,8 @@ from subprocess import DEVNULL, PIPE
 
 import click
 
+from ...backend.background import happens
 from ...backend.errors import Code, ForedeckError
-from ...backend.tasks import happens
 from ..launcher.terminal import write
 
 _KEPT = 1 << 16

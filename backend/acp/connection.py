@@ -6,11 +6,11 @@ import signal
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Protocol
 
+from ..background import happens
 from ..errors import Code, ForedeckError
 from ..model.safe_text import output_text
 from ..processes.children import Child, Children
 from ..runtimes.launch import Launch
-from ..tasks import happens
 from .sdk import load_sdk
 from .transport import Json, Transport
 

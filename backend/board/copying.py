@@ -2,9 +2,9 @@
 
 from collections.abc import Awaitable, Callable
 
+from ..background import finish_apart
 from ..errors import Code, ForedeckError
 from ..model.board import Task
-from ..tasks import finish_apart
 from .board import Board
 from .store import MESSAGES, TRAIL, Step, log_of
 

@@ -8,6 +8,7 @@ from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
+from ..background import finish_apart
 from ..caller import BOARD_VARIABLE, Caller
 from ..errors import Code, ForedeckError
 from ..folders import Folders
@@ -15,7 +16,6 @@ from ..model.base import Model
 from ..model.board import BoardStatus
 from ..model.trust import PowerfulFile
 from ..paths import project_of, shorten, shown
-from ..tasks import finish_apart
 from .board import Board
 from .store import Store
 from .vault.store import Vault, is_vault

@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import NoReturn
 
+from ..background import finish_apart
 from ..errors import Code, ForedeckError
 from ..model.base import now
 from ..model.events import TrailEvent
-from ..tasks import finish_apart
 from . import transitions
 from .board import Board
 

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NoReturn, TypeVar
 
+from ..background import finish_apart, happens
 from ..errors import Code, ForedeckError
 from ..model.board import Task, Work, Worker
 from ..model.fold import headline
 from ..processes.family import identify
-from ..tasks import finish_apart, happens
 from . import transitions
 from .board import Board
 from .transitions import ClaimLost

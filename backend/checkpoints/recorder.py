@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import AsyncGenerator, Callable, Collection, Mapping
 from contextlib import asynccontextmanager, suppress
 
+from ..background import finish_in_thread
 from ..config.settings import SettingsFile
 from ..errors import ForedeckError
 from ..folders import Folders
 from ..store.database import Database
-from ..tasks import finish_in_thread
 from . import steps
 from .shadow import Shadow
 from .steps import Step

@@ -15,7 +15,7 @@ from ..commands.lifetime import DaemonStatus
 from ..commands.runtimes import Check, RuntimeCheck
 from ..cron.jobs import Jobs
 from ..errors import Code, ForedeckError
-from ..processes.scrub import unnested
+from ..runtimes.environment import unnested
 from ..runtimes.launch import login_command, plan
 from ..runtimes.programs import known_program
 from ..sessions.surroundings import Surroundings

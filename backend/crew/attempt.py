@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from ..adapter.base import Backend
+from ..background import finish_apart
 from ..commands.task_work import Finished
 from ..commands.turns import Run, WaitSession
 from ..errors import Code, ForedeckError
@@ -13,7 +14,6 @@ from ..model.sessions import TurnResult
 from ..redaction import scrub
 from ..sessions.in_worktree import run_for
 from ..sessions.live import LiveSession
-from ..tasks import finish_apart
 from . import briefs
 from .bench import Bench
 from .toolkit import until_tools_are_there

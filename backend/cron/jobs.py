@@ -10,12 +10,12 @@ from typing import Any, Self
 from cronsim import CronSimError
 from pydantic import AwareDatetime, model_validator
 
+from ..background import finish_in_thread
 from ..config.records import Records
 from ..errors import Code, ForedeckError
 from ..model.cron import Job, JobRun, JobTerms
 from ..model.secrets import hidden
 from ..pulse import Pulse
-from ..tasks import finish_in_thread
 from .slots import Span, Timetable
 
 MOST_JOBS = 500

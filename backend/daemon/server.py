@@ -25,7 +25,7 @@ from ..commands.terminals import WatchTerminals
 from ..commands.watch import FollowEvents
 from ..errors import Code, ForedeckError
 from ..folders import Folders
-from ..handlers.registry import load_handlers
+from ..handlers.dispatch import load_handlers
 from ..host import Host, open_host
 from ..model.events import Event, OnEvents
 from ..processes.family import adopt_orphans

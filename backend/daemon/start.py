@@ -81,7 +81,7 @@ def ensure(folders: Folders, env: Mapping[str, str]) -> None:
 
 def daemon_command(folders: Folders, env: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
     """Its arguments and environment. With -E and -P, neither PYTHONPATH nor a folder can shadow one of our modules."""
-    from ..processes.scrub import basic
+    from ..processes.variables import basic
 
     return [sys.executable, "-E", "-P", "-m", DAEMON_MODULE], {**basic(env), **folders.as_env()}
 

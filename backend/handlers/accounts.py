@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 
 from ..acp.agent import Agent, briefly
+from ..background import finish_in_thread
 from ..boundaries.choosing import Wish
 from ..boundaries.start import fit_out
 from ..commands.accounts import Authenticate, ListRemoteSessions, Login, LoginMethod, RemoteSession, TerminalLogin
@@ -8,7 +9,6 @@ from ..errors import Code, ForedeckError
 from ..model.base import Page
 from ..runtimes.launch import Launch
 from ..sessions.live import LiveSession
-from ..tasks import finish_in_thread
 from .call import Call, at_store
 from .sessions import new_session
 

@@ -18,11 +18,11 @@ from ..commands.base import Paging
 from ..errors import Code, ForedeckError
 from ..model import events
 from ..model.base import Page, now
-from ..processes.scrub import unnested
 from ..registry import offers
 from ..registry.index import Index, read_index
 from ..registry.installer import Installer
 from ..runtimes.catalogue import RUNTIMES
+from ..runtimes.environment import unnested
 from ..runtimes.installs import current_folder, installed_names, read_install
 from ..runtimes.listed import our_name
 from ..runtimes.overrides import Override, overrides_file

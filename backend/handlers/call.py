@@ -17,7 +17,7 @@ from ..errors import Code, ForedeckError
 from ..forwards.registry import Forwards
 from ..model.context import Context
 from ..model.events import OnEvents
-from ..processes.environment import environment_for
+from ..runtimes.environment import environment_for
 from ..runtimes.launch import Launch
 from ..sessions.attention import Attention
 from ..sessions.live import LiveSession
@@ -25,7 +25,7 @@ from ..sessions.registry import Sessions
 from ..sessions.surroundings import Surroundings
 from ..store.search import SearchIndex
 from ..terminals.registry import Terminals
-from .registry import Handlers
+from .dispatch import Handlers
 
 T = TypeVar("T")
 

@@ -3,6 +3,7 @@ import os
 import time
 from typing import Literal
 
+from ..background import finish_in_thread
 from ..checkpoints import restore, steps
 from ..checkpoints.history import History, Taken, changed_file, wishes
 from ..checkpoints.restore import Move, Wish
@@ -14,7 +15,6 @@ from ..model.base import Page
 from ..model.changes import ChangedFile, Reverted, TurnChanges
 from ..paths import shorten, shown
 from ..sessions.live import LiveSession
-from ..tasks import finish_in_thread
 from ..workspace import worktrees
 from . import review as review  # It registers its handler.
 from .call import Call, at_store

@@ -7,7 +7,7 @@ from ..config import selectors
 from ..config.context import ContextFile, project
 from ..config.settings import SettingsFile
 from ..errors import Code, ForedeckError
-from .registry import Here, in_caller
+from .dispatch import Here, in_caller
 
 
 @in_caller.of(ShowContext)

@@ -34,7 +34,7 @@ from ..model.cron import Forecast, Job, JobRun, JobSkill, Schedule
 from ..model.secrets import hidden
 from ..model.sessions import Approve, Session
 from .call import Call, at_store
-from .registry import Here, in_caller
+from .dispatch import Here, in_caller
 
 _OWN = ("agent", "runtime", "workspace")
 _WHAT_IT_DOES = ("message", "skill", "conversation_id", "shared_home", *_OWN)

@@ -5,7 +5,7 @@ from ..commands.daemon import RestartDaemon, ShowDaemon, StartDaemon, StopDaemon
 from ..commands.lifetime import DaemonStatus, InspectDaemon, ListenOnTcp, RetireDaemon
 from ..daemon import start
 from ..errors import ForedeckError
-from .registry import Here, in_caller
+from .dispatch import Here, in_caller
 
 
 @in_caller.of(ShowDaemon)

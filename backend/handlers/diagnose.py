@@ -52,7 +52,7 @@ from ..sessions.live import LiveSession
 from ..store import queries
 from .call import Call, at_store
 from .configuration import agent_context
-from .registry import Here, in_caller
+from .dispatch import Here, in_caller
 
 _MOST_IN_OVERVIEW = 50
 

@@ -30,7 +30,7 @@ from ..errors import Code, exit_code
 from ..folders import Folders
 from ..model.base import Change, Listing, Page
 from ..model.settings import Settings
-from .registry import Here, in_caller
+from .dispatch import Here, in_caller
 from .shell_scripts import SCRIPTS
 
 

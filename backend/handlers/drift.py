@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from ..agents.names import known_runtime, runtime_names
 from ..agents.store import Agents
+from ..background import finish_in_thread
 from ..boundaries.choosing import Chosen, Wish, choose, runtime_for
 from ..boundaries.interface import command_line, interface_of
 from ..boundaries.places import boundaries_folder
@@ -21,12 +22,11 @@ from ..model.agents import Agent
 from ..model.base import Page
 from ..model.boundaries import Drift, Resolved, RunPreview, RunResult
 from ..model.events import Notice
-from ..processes.environment import environment_for
+from ..runtimes.environment import environment_for
 from ..runtimes.trust import Trust
 from ..sessions.identity import identity
-from ..tasks import finish_in_thread
 from .call import Call, at_store
-from .registry import Here, in_caller
+from .dispatch import Here, in_caller
 
 
 @at_store.of(ListDrift)

@@ -2,7 +2,7 @@ import asyncio
 
 from ..commands.front_ends import DemoWorkspace, PrepareDemo
 from ..demo import repository
-from .registry import Here, in_caller
+from .dispatch import Here, in_caller
 
 
 @in_caller.of(PrepareDemo)

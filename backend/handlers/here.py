@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from ..caller import Caller
 from ..commands.base import AnyCommand
 from ..model.events import OnEvents
-from .registry import Here, in_caller
+from .dispatch import Here, in_caller
 
 if TYPE_CHECKING:
     from ..adapter.base import Backend

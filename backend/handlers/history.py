@@ -1,6 +1,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 
+from ..background import finish_in_thread
 from ..commands.history import Exported, ExportSession, HandedOff, HandOff, SearchSessions
 from ..errors import Code, ForedeckError
 from ..history.digest import Digest
@@ -11,7 +12,6 @@ from ..model.sessions import Session
 from ..paths import is_within
 from ..sessions.turn import Turn
 from ..store import queries
-from ..tasks import finish_in_thread
 from ..workspace.confine import callers_file
 from ..workspace.listing import as_text
 from ..workspace.transfer import new_file

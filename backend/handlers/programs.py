@@ -28,9 +28,9 @@ from ..commands.programs import (
 from ..errors import Code, ForedeckError
 from ..model.base import Change, Page
 from ..model.secrets import hidden_values
-from ..processes.scrub import unnested
 from ..redaction import remember, scrub, secrets_stored_in
 from ..runtimes.candidates import candidates
+from ..runtimes.environment import unnested
 from ..runtimes.installs import current_folder
 from ..runtimes.launch import asking_args, default_agent, locate, plan_program
 from ..runtimes.listed import our_name

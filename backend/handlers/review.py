@@ -2,6 +2,7 @@
 
 import os
 
+from ..background import finish_in_thread
 from ..checkpoints import steps
 from ..checkpoints.history import History
 from ..checkpoints.shadow import Shadow
@@ -10,7 +11,6 @@ from ..commands.turns import PromptSession, Sent
 from ..errors import Code, ForedeckError
 from ..model.comments import Comment
 from ..paths import shorten, shown
-from ..tasks import finish_in_thread
 from ..workspace.diffs import split_lines
 from .call import Call, at_store
 from .turns import prompt

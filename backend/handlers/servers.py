@@ -10,8 +10,8 @@ from ..library.store import Library, Shelf, conflict_with
 from ..model.base import Change, Listing, Page
 from ..model.library import McpServer
 from ..model.servers import ImportedServer, Server, ServerTest
-from ..processes.scrub import unnested
 from ..providers.store import Providers
+from ..runtimes.environment import unnested
 from ..servers import sdk
 from ..servers.editing import set_up, shown
 from ..servers.importing import servers_in, servers_in_file

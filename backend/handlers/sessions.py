@@ -3,6 +3,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..acp.agent import briefly
+from ..background import finish_in_thread
 from ..boundaries.choosing import Wish, wish_of
 from ..boundaries.start import fit_out
 from ..commands.base import Done
@@ -31,7 +32,6 @@ from ..paths import is_within
 from ..sessions.in_worktree import check_nothing_is_lost, move_to_worktree
 from ..sessions.live import LiveSession
 from ..store import queries
-from ..tasks import finish_in_thread
 from .call import Call, at_store
 
 

@@ -7,7 +7,7 @@ from ..config.settings import SettingsFile, no_such_setting
 from ..config.toml_file import plain_key
 from ..model.base import Page
 from ..model.settings import Settings
-from .registry import Here, in_caller
+from .dispatch import Here, in_caller
 
 
 @in_caller.of(ListSettings)

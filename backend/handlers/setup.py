@@ -1,6 +1,7 @@
 import asyncio
 import os
 
+from ..background import finish_in_thread
 from ..commands.daemon import StopDaemon
 from ..commands.runtimes import RuntimeCheck
 from ..commands.setup import (
@@ -19,9 +20,8 @@ from ..folders import make_private
 from ..runtimes.catalogue import RUNTIMES
 from ..runtimes.programs import known_program
 from ..runtimes.survey import survey
-from ..tasks import finish_in_thread
 from .daemon import daemon_stop
-from .registry import Here, in_caller
+from .dispatch import Here, in_caller
 
 _LEAVING_SECONDS = 3
 

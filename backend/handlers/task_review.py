@@ -1,6 +1,7 @@
 import os
 from dataclasses import replace
 
+from ..background import finish_apart
 from ..board import transitions
 from ..board.board import Board
 from ..board.location import main_checkout, open_board
@@ -14,10 +15,9 @@ from ..model.board import Card, Task, Work
 from ..model.comments import Comment
 from ..model.fold import headline
 from ..paths import is_within, project_of, shown
-from ..tasks import finish_apart
 from ..workspace import worktrees
 from .call import Call, at_store
-from .registry import Here, in_caller
+from .dispatch import Here, in_caller
 from .review import quote
 from .task_work import sessions_in
 

@@ -1,3 +1,4 @@
+from ..background import finish_apart
 from ..commands.task_work import Finished, TakePost, WorkOnTask
 from ..crew.attempt import Attempt
 from ..crew.bench import Bench
@@ -9,7 +10,6 @@ from ..model.crew import Assignment, Post
 from ..model.sessions import Worktree
 from ..sessions.in_worktree import set_up_first, settle_in
 from ..sessions.live import LiveSession
-from ..tasks import finish_apart
 from ..workspace import worktrees
 from ..workspace.git import Git
 from .call import Call, at_store

@@ -2,6 +2,7 @@ import asyncio
 import json
 import time
 
+from ..background import happens
 from ..board.location import open_board
 from ..board.store import TRAIL, trail_events
 from ..commands.base import Done
@@ -21,8 +22,7 @@ from ..errors import Code, ForedeckError
 from ..model.base import Page
 from ..model.board import BoardSnapshot, BoardStatus, Card, Column
 from ..model.events import BoardChanged, BoardShown
-from ..tasks import happens
-from .registry import Here, in_caller
+from .dispatch import Here, in_caller
 
 _POLL_SECONDS, _LONGEST_POLL_SECONDS, _POLL_PER_LOOK = 3, 20, 100
 """A worker's death rings no bell. A large board is polled more seldom, so that an idle one costs next to nothing."""

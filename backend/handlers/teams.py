@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
+from ..background import finish_in_thread
 from ..caller import BOARD_VARIABLE
 from ..commands.base import Done
 from ..commands.task_work import TakePost
@@ -28,9 +29,8 @@ from ..model.board import Message
 from ..model.crew import Lineup, Member, Seat, Team
 from ..redaction import scrub
 from ..runtimes.launch import anchor, runtime_of
-from ..tasks import finish_in_thread
 from .call import Call, at_store
-from .registry import Here, in_caller
+from .dispatch import Here, in_caller
 
 if TYPE_CHECKING:
     from ..crew.shift import Opening, Shift

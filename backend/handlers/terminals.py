@@ -17,8 +17,8 @@ from ..commands.terminals import (
 from ..errors import Code, ForedeckError
 from ..model.base import Page
 from ..model.terminals import Screen, Terminal, Typed
-from ..processes.environment import environment_for
-from ..processes.scrub import TERMINAL_MARK
+from ..processes.variables import TERMINAL_MARK
+from ..runtimes.environment import environment_for
 from ..terminals import watching
 from .call import Call, at_store
 

@@ -9,7 +9,7 @@ from ..errors import Code, ForedeckError
 from ..model.board import Worker
 from ..model.events import Logged, Progress
 from ..redaction import remember, secrets_in
-from .registry import Here, in_caller
+from .dispatch import Here, in_caller
 
 _LOG_POLL_SECONDS = 0.2
 

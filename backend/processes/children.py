@@ -10,14 +10,14 @@ from functools import partial
 from sqlite3 import Connection
 from typing import Any
 
+from ..background import happens
 from ..caller import AGENT_MARK
 from ..errors import ForedeckError
 from ..redaction import remember, secrets_in
 from ..store.database import Database
-from ..tasks import happens
 from . import family
 from .family import Identity
-from .scrub import TERMINAL_MARK
+from .variables import TERMINAL_MARK
 
 _READ_BUFFER = 1 << 20
 

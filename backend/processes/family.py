@@ -11,7 +11,7 @@ from contextlib import suppress
 import psutil
 
 from ..caller import AGENT_MARK
-from .scrub import TERMINAL_MARK
+from .variables import TERMINAL_MARK
 
 Identity = tuple[int, float]
 """A pid and its start time: a pid alone may by now be someone else's."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..acp.agent import briefly
+from ..background import finish_in_thread
 from ..commands.acp_registry import Distribution
 from ..errors import Code, ForedeckError
 from ..files import take_lock
@@ -20,7 +21,6 @@ from ..runtimes.launch import plan_program
 from ..runtimes.listed import our_name
 from ..runtimes.overrides import Override, overrides_file
 from ..runtimes.programs import compose
-from ..tasks import finish_in_thread
 from .entries import Entry
 from .fetching import Fetch, Report
 

@@ -7,13 +7,13 @@ from contextlib import ExitStack, suppress
 from typing import Any, BinaryIO
 
 from ..adapter.base import Backend
+from ..background import finish_in_thread
 from ..caller import Caller
 from ..commands.files import Download, LocateFile, Upload
 from ..commands.history import Exported, ExportSession
 from ..errors import ForedeckError
 from ..model.files import Copied
 from ..paths import shown
-from ..tasks import finish_in_thread
 from ..workspace.confine import callers_file, require
 from ..workspace.transfer import named_in, new_file
 from .calls import BYTES, MODE, Garbled, outcome, outcome_after, purpose

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 
 from ..caller import Caller
-from ..processes.environment import environment_for
+from ..runtimes.environment import environment_for
 from .wire import HOST
 
 _FRESH_SECONDS = 60

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 
 from ..adapter.base import Backend
+from ..background import Background
 from ..commands import envelope
 from ..commands.base import AnyCommand, build
 from ..commands.files import Download, Upload
@@ -15,7 +16,6 @@ from ..commands.terminals import ResizeTerminal, SendInput
 from ..errors import ForedeckError
 from ..forwards.relay import join, reach
 from ..model.base import Model
-from ..tasks import Background
 from . import calls, copying
 from .channels import Channel, Switchboard
 from .wire import Wire

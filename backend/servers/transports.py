@@ -14,10 +14,10 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
 from mcp.types import jsonrpc_message_adapter
 
+from ..background import happens
 from ..model.library import McpServer
 from ..network import client_options
 from ..processes.children import Child, Children
-from ..tasks import happens
 
 MAX_BYTES = 16 << 20
 """For all that a server sends in one test."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ..acp.agent import Agent
 from ..acp.transport import Json
+from ..background import finish_in_thread
 from ..boundaries.choosing import choose_again
 from ..boundaries.start import Start, fit_out, lacks_transport
 from ..caller import Caller
@@ -13,10 +14,9 @@ from ..errors import Code, ForedeckError
 from ..model.agents import DriftPolicy
 from ..model.library import McpServer
 from ..model.server_variables import expanded
-from ..processes.environment import environment_for
 from ..runtimes.catalogue import Runtime
+from ..runtimes.environment import environment_for
 from ..runtimes.launch import Launch, find_program, login_command
-from ..tasks import finish_in_thread
 from .identity import identity
 from .journal import Journal
 

@@ -3,12 +3,12 @@
 import os
 import shlex
 
+from ..background import finish_in_thread
 from ..caller import Caller
 from ..errors import Code, ForedeckError
 from ..model.safe_text import output_text
 from ..model.sessions import Worktree
 from ..paths import is_within
-from ..tasks import finish_in_thread
 from ..workspace import worktrees
 from .live import LiveSession
 from .registry import Sessions

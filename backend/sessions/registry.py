@@ -4,13 +4,13 @@ import asyncio
 import os
 from typing import Any
 
+from ..background import finish_in_thread
 from ..errors import Code, ForedeckError
 from ..model import events
 from ..model.base import now
 from ..model.sessions import Session
 from ..paths import is_within
 from ..store import queries
-from ..tasks import finish_in_thread
 from ..workspace import worktrees
 from .journal import Journal
 from .live import LiveSession

@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ..background import Background
 from ..checkpoints.recorder import Checkpoints
 from ..config.settings import SettingsFile
 from ..folders import Folders
@@ -11,7 +12,6 @@ from ..runtimes.trust import Trust
 from ..store.database import Database
 from ..store.log import EventLog
 from ..store.payloads import Payloads
-from ..tasks import Background
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from pydantic import ValidationError
 
 from ..acp import wire
 from ..acp.transport import Json
+from ..background import happens
 from ..model import events
 from ..model.blocks import Level, PlanEntry
 from ..model.fold import headline
 from ..model.sessions import AgentCommand, Quota
 from ..runtimes.catalogue import Runtime
 from ..store.payloads import INLINE_LIMIT
-from ..tasks import happens
 from .journal import Journal
 from .options import Options
 from .tool_calls import ToolCalls

@@ -9,21 +9,6 @@ _BASIC = {"HOME", "USER", "LOGNAME", "SHELL", "PATH", "LANG", "TZ", "TMPDIR", "L
 _DESKTOP = {"DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "SSH_AUTH_SOCK"}
 _CONTEXT = ("FOREDECK_", "ACP_", "VAULT_PATH", "PG")
 
-# An agent that finds one of these believes that it runs inside another, and refuses or behaves differently.
-_NESTING = {
-    "CLAUDECODE",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CLAUDE_CODE_SSE_PORT",
-    "CODEX_SANDBOX",
-    "CODEX_SANDBOX_NETWORK_DISABLED",
-    "CODEX_THREAD_ID",
-    "FOREDECK_SELECTORS",
-    TERMINAL_MARK,
-    "GEMINI_CLI",
-    "OPENCODE",
-    "QWEN_CODE",
-}
-
 
 def basic(env: Mapping[str, str]) -> dict[str, str]:
     """What says who the user is and where their desktop is, and nothing of one project or shell."""
@@ -34,7 +19,3 @@ def for_agents_call(asked: Mapping[str, str], own: Mapping[str, str]) -> dict[st
     """What a call is served with. An agent that chose PATH, HOME or GIT_SSH would choose what Foredeck runs for it."""
     kept = {name for name in asked if name.startswith(_CONTEXT) or name.endswith(("_KEY", "_TOKEN")) or name == "TZ"}
     return basic(own) | {name: asked[name] for name in kept}
-
-
-def unnested(env: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in env.items() if name not in _NESTING}

@@ -1,3 +1,5 @@
+"""Work that goes on beside the event loop's: in tasks that no one awaits, and on threads."""
+
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine
