@@ -31,9 +31,9 @@ class JobsPage(RecordsPage[Job]):
     DEFAULT_CSS = "JobsPage RunList { height: 1fr; }"
 
     def __init__(self, tab: "HealthTab") -> None:
-        runs = RunList(tab.desk.window.palette)
-        super().__init__(tab, RecordPane(JobList(runs.palette), runs))
-        self.runs = runs
+        jobs, runs = JobList(tab.desk.window.palette), RunList(tab.desk.window.palette)
+        super().__init__(tab, RecordPane(jobs, runs))
+        self.jobs, self.runs = jobs, runs
         self.flows = {
             "add": self.edit,
             "open": self._open,
@@ -46,6 +46,7 @@ class JobsPage(RecordsPage[Job]):
 
     async def load(self, found: Diagnosis) -> None:
         empty = f"No schedules. {self.desk.keymap.name('health.add')} adds a prompt that is sent at set times."
+        self.jobs.labels = {id: session.label for id, session in self.desk.sessions.items()}
         self.show((await self.desk.backend.call_if_up(ListJobs())).items, empty)
         if job := self.pane.rows.record:
             runs = (await self.desk.backend.call_if_up(JobHistory(job_id=job.id))).items
@@ -91,6 +92,8 @@ class JobsPage(RecordsPage[Job]):
 
         await desk.fetch_settings()
         old = await desk.call(GetJob(job_id=id)) if id else None
+        if old and (session := desk.sessions.get(old.conversation_id or "")) and session.name:
+            old = old.model_copy(update={"conversation_id": session.name})
         approve = "none" if desk.settings.current().approve == "none" else "reads"
         usual: Values = {"workspace": creating.workspace(desk), "approve": approve, "unanswered": "wait"}
         usual |= {"agent": desk.session.agent, "workspace": desk.session.home} if desk.session else {}

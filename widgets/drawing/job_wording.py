@@ -19,7 +19,8 @@ RUN_BADGES = {
 }
 
 
-def job_facts(job: Job) -> Text:
+def job_facts(job: Job, session_label: str | None = None) -> Text:
+    session = session_label or job.conversation_id
     rest = "waits for you" if job.unanswered == "wait" else "is rejected"
     coming = [f"{day_text(moment, job.schedule)} · {until(moment)}" for moment in job.next_runs] or [next_run(job)[0]]
     run = job.last_run
@@ -28,7 +29,7 @@ def job_facts(job: Job) -> Text:
             ("job", (f"{job.id} · {job.name}", "bold")),
             ("when", job.schedule_description),
             *(("" if place else "next", moment) for place, moment in enumerate(coming)),
-            ("prompts", f"session {job.conversation_id}" if job.conversation_id else f"a new session of {job.agent}"),
+            ("prompts", f"session {session}" if session else f"a new session of {job.agent}"),
             ("workspace", job.workspace),
             ("allows", f"{job.approve}; the rest {rest}"),
             ("timeout", duration(job.timeout) if job.timeout else None),

@@ -1,5 +1,7 @@
 """The lists of scheduled jobs, and of a job's runs."""
 
+from collections.abc import Mapping
+
 from rich.text import Text
 from textual.binding import Binding
 
@@ -19,6 +21,9 @@ class JobList(EditableList[Job]):
         Binding("o", "want('session')", "Open the session of its last run", id="job.session"),
     ]
 
+    labels: Mapping[str, str] = {}
+    """Of sessions, by id."""
+
     def offers(self, action: str, record: Job) -> bool:
         return bool({"history": record.last_run, "session": session_of(record)}.get(action, True))
 
@@ -31,7 +36,7 @@ class JobList(EditableList[Job]):
         return Summary(record.name, state, record.schedule_description, "next " * bool(record.next_runs) + coming)
 
     def details(self, record: Job, width: int) -> Text:
-        return job_facts(record)
+        return job_facts(record, self.labels.get(record.conversation_id or ""))
 
 
 def session_of(job: Job) -> str | None:

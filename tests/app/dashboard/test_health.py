@@ -150,7 +150,7 @@ async def test_editing_a_schedule_changes_only_what_was_changed(dashboard, elsew
     async with dashboard() as me:
         await me.send("/jobs ")
         await me.see("not run yet")
-        await me.press("e")
+        await me.pilot.double_click("JobList", offset=(6, 1))
         await me.dialog("every 90m")
         await me.fill("Name", "nightly")
         await me.press("enter")
