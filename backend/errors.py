@@ -178,3 +178,29 @@ class ForedeckError(Exception):
         return cls(
             Code.INTERNAL_ERROR, f"This is a bug in Foredeck ({type(error).__name__}); the daemon's log has more."
         )
+
+
+def missing(advice: str, field: str, **details: Any) -> ForedeckError:
+    """An interactive front end asks for the field, and shows the `hint`."""
+    return ForedeckError(Code.MISSING_INPUT, advice, field=field, hint=advice, **details)
+
+
+def needs_flag(field: str, about: str, **details: Any) -> ForedeckError:
+    message = f"--{field.replace('_', '-')} is needed. {about}"
+    return ForedeckError(Code.MISSING_INPUT, message, field=field, hint=about, **details)
+
+
+def needs_yes(deed: str, **details: Any) -> ForedeckError:
+    """`deed` says what would happen, or asks whether it should. An interactive front end puts the question."""
+    hint = deed if deed.endswith("?") else f"{deed} Go ahead?"
+    return ForedeckError(Code.MISSING_INPUT, f"{deed} Add --yes to go on.", field="yes", hint=hint, **details)
+
+
+def needs_overwrite(path: str) -> ForedeckError:
+    message, hint = f"{path} exists. Add --overwrite to replace it.", f"{path} exists. Replace it?"
+    return ForedeckError(Code.FILE_EXISTS, message, field="overwrite", hint=hint, path=path)
+
+
+def too_new(path: str, version: object, known: int) -> ForedeckError:
+    message = f"{path} has format {version}, and this Foredeck reads up to {known}. Upgrade Foredeck."
+    return ForedeckError(Code.STORE_TOO_NEW, message, path=path)

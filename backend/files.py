@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 from typing import BinaryIO
 
+from .errors import Code, ForedeckError
 from .folders import make_private, open_private
 
 
@@ -45,3 +46,10 @@ def take_lock(path: str, patience: float = 0) -> BinaryIO | None:
                 file.close()
                 return None
             time.sleep(0.01)
+
+
+def require_lock(path: str, patience: float, guarded: str) -> BinaryIO:
+    """`guarded` is the file or folder that the lock stands for."""
+    if not (lock := take_lock(path, patience)):
+        raise ForedeckError(Code.IO_FAILURE, f"Another process is holding {guarded}.", path=guarded)
+    return lock

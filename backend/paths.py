@@ -24,4 +24,4 @@ def project_of(folder: str) -> str:
 
 def shown(path: str) -> str:
     """A name that is not UTF-8 cannot go into JSON as it is."""
-    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    return path if path.isascii() else path.encode(errors="surrogateescape").decode(errors="backslashreplace")

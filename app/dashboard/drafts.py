@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ...backend.errors import Code, ForedeckError
-from ...backend.files import take_lock, write_atomically
+from ...backend.files import require_lock, write_atomically
 from ...backend.folders import Folders
 from ...backend.model.base import Model
 from ...backend.model.comments import Comment
@@ -64,9 +64,7 @@ class WrittenFile:
         return written
 
     def update(self, change: Callable[[Written], Written]) -> None:
-        if not (lock := take_lock(self.path + ".lock", patience=2)):
-            raise ForedeckError(Code.IO_FAILURE, f"Another process is holding {self.path}.", path=self.path)
-        with lock:
+        with require_lock(self.path + ".lock", 2, self.path):
             if (after := change(before := self.read())) != before:
                 write_atomically(self.path, after.model_dump_json().encode())
 

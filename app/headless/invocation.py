@@ -7,7 +7,7 @@ from ...backend.commands.base import AnyCommand, build, parameters
 from ...backend.commands.global_flags import Format, GlobalFlags
 from ...backend.commands.table import COMMANDS
 from ...backend.config.json_text import load_json
-from ...backend.errors import Code, ForedeckError
+from ...backend.errors import Code, ForedeckError, missing
 from ...backend.model.sessions import TurnResult
 from ..common.parsing import PATHS, split_words, unknown_command
 from ..launcher.argv import glance
@@ -102,8 +102,7 @@ async def _joined(name: str, words: list[str], console: Console) -> str:
     if (place := _dash(words)) is None:
         return " ".join(words)
     if not (piped := _text(await console.read_stdin()).rstrip("\r\n")):
-        hint = "The text was to come from stdin, which is empty."
-        raise ForedeckError(Code.MISSING_INPUT, hint, field=name, hint=hint)
+        raise missing("The text was to come from stdin, which is empty.", name)
     return "\n\n".join(filter(None, (" ".join(words[:place]), piped, " ".join(words[place + 1 :]))))
 
 

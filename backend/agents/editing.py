@@ -4,7 +4,7 @@ from itertools import count
 from typing import Any
 
 from ..commands.agents import AgentFields, OnConflict
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, needs_flag
 from ..folders import Folders
 from ..library.store import Library
 from ..model.agents import Agent, RuntimeChoice
@@ -81,9 +81,7 @@ def conflict(name: str) -> ForedeckError:
 
 
 def runtime_needed() -> ForedeckError:
-    hint, suggestion = "An agent needs at least one runtime.", "foredeck runtime list"
-    message = f"--runtime is needed. {hint}"
-    return ForedeckError(Code.MISSING_INPUT, message, field="runtime", hint=hint, suggested_command=suggestion)
+    return needs_flag("runtime", "An agent needs at least one runtime.", suggested_command="foredeck runtime list")
 
 
 def _runtimes(agent: Agent, fields: AgentFields, folders: Folders) -> list[RuntimeChoice]:

@@ -8,6 +8,7 @@ from ..library.skills import Skill
 from ..library.store import Content, Library, Shelf, kind_of
 from ..model.agents import Agent, Reference
 from ..model.library import Capability, Kind, McpServer
+from ..model.phrases import comma_separated
 from .store import Agents
 
 
@@ -24,7 +25,7 @@ def missing_from(agent: Agent, shelf: Shelf) -> list[str]:
 def references_to(typed: Iterable[str], kind: Kind, shelf: Shelf) -> list[Reference]:
     """From ids and names, which commas may join."""
     chosen: dict[str, Capability] = {}
-    for word in filter(None, (word.strip() for words in typed for word in words.split(","))):
+    for word in comma_separated(typed):
         capability = shelf.get(word, kind)
         if (other := chosen.setdefault(capability.deliver_as, capability)).id != capability.id:
             message = f"A runtime would know both {other.name} and {capability.name} as {other.deliver_as}. Choose one."

@@ -2,7 +2,7 @@
 
 import re
 
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, needs_flag
 from ..folders import Folders
 from ..model.agents import NAME_PATTERN
 from ..runtimes.listed import our_name
@@ -36,8 +36,7 @@ def known_runtime(typed: str, folders: Folders, field: str = "runtime") -> str:
 
 def check_name(name: str, folders: Folders) -> str:
     if not name:
-        hint = "A name for the agent."
-        raise ForedeckError(Code.MISSING_INPUT, f"--name is needed. {hint}", field="name", hint=hint)
+        raise needs_flag("name", "A name for the agent.")
     if not is_name(name):
         message = f"{name!r} cannot name an agent: use up to 63 small letters, digits and hyphens, a letter first."
         raise ForedeckError(Code.AGENT_INVALID_NAME, message, field="name", name=name)

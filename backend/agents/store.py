@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from difflib import get_close_matches
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from ..files import write_atomically
 from ..folders import Folders
 from ..model.agents import Agent
 from ..model.base import Model
+from ..model.phrases import did_you_mean
 from ..paths import shown
 from .document import agent_from, data_of
 from .names import check_name, is_name
@@ -162,8 +162,7 @@ class Agents:
             raise ForedeckError(Code.CONFIG_INVALID, message, path=self.path(agent.name)) from None
 
     def not_found(self, name: str) -> ForedeckError:
-        near = get_close_matches(name.lower(), self.names(), n=1)
-        message = f"There is no agent named {name!r}." + (f" Did you mean {near[0]}?" if near else "")
+        message = f"There is no agent named {name!r}." + did_you_mean(name.lower(), self.names())
         return ForedeckError(Code.AGENT_NOT_FOUND, message, name=name, suggested_command="foredeck agent list")
 
     def _entries(self) -> list[os.DirEntry[str]]:

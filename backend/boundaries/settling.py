@@ -7,10 +7,11 @@ from typing import Any
 
 from ..agents.store import Agents
 from ..errors import Code, ForedeckError
-from ..files import take_lock
+from ..files import require_lock
 from ..folders import Folders
 from ..model.agents import Agent
 from ..model.boundaries import DriftEntry, Resolved
+from ..model.phrases import some
 from ..runtimes.catalogue import Runtime
 from ..runtimes.wirings import Wiring
 from .boundary import Boundary
@@ -35,10 +36,8 @@ def settle(
         """Read under the lock: another start may just have merged into the agent."""
         return survey(Agents(folders).by_uid(agent.uid) or agent, runtime, folders)
 
-    path = os.path.join(boundaries_folder(folders, agent.uid), "lock")
-    if not (lock := take_lock(path, _LOCK_SECONDS)):
-        raise ForedeckError(Code.IO_FAILURE, f"Another process is holding {path}.", path=path)
-    with lock, _naming(agent, runtime):
+    folder = boundaries_folder(folders, agent.uid)
+    with require_lock(os.path.join(folder, "lock"), _LOCK_SECONDS, folder), _naming(agent, runtime):
         boundary = current()
         if not (parts := terms.undecided(boundary)):
             boundary.write(settings)
@@ -103,7 +102,7 @@ def _stop(
 
     agent, runtime = boundary.agent.name, boundary.runtime.name
     entries: list[DriftEntry] = [entry_of(boundary, part, reasons.get(part.field)) for part in parts]
-    fields = ", ".join(part.field for part in parts[:5]) + ", …" * (len(parts) > 5)
+    fields = some([part.field for part in parts], 5)
     return ForedeckError(
         code,
         f"The boundary of {agent} for {runtime} was changed outside Foredeck: {fields}. {advice}",

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..commands.runtimes import Check
 from ..config.json_text import load_json
 from ..model.fold import headline
+from ..model.phrases import some
 from ..paths import shown
 from ..redaction import scrub
 from ..runtimes.bypasses import Bypasses
@@ -41,8 +42,7 @@ def check_allowances(program: Program, env: Mapping[str, str]) -> Iterator[Check
 
 
 def _some(settings: list[str]) -> str:
-    more = [f"and {len(settings) - _MOST_SHOWN} more"] * (len(settings) > _MOST_SHOWN)
-    return scrub("; ".join(settings[:_MOST_SHOWN] + more))
+    return scrub(some(settings, _MOST_SHOWN, "; "))
 
 
 def _files(folder: Path, bypasses: Bypasses) -> list[Path]:

@@ -11,6 +11,7 @@ from pathlib import Path, PurePath
 from ..commands.setup import Kept, Removable
 from ..errors import ForedeckError
 from ..folders import Folders
+from ..model.phrases import some
 from ..model.sessions import Worktree
 from ..paths import shown
 from ..workspace import worktrees
@@ -71,8 +72,7 @@ def _judge(folder: Path, env: Mapping[str, str]) -> Worktree | Kept:
         )
     except (ForedeckError, OSError):
         return Kept(id=name, reason="git cannot say whether it holds unmerged work.")
-    more = f", and {len(lost) - 1} more" * (len(lost) > 1)
-    return Kept(id=name, reason=f"It holds work ({lost[0]}{more}).") if lost else worktree
+    return Kept(id=name, reason=f"It holds work ({some(lost, 1)}).") if lost else worktree
 
 
 def _our_folders(folders: Folders) -> set[Path]:

@@ -8,8 +8,8 @@ from typing import Any, BinaryIO, Generic, TypeVar
 
 from pydantic import ValidationError
 
-from ..errors import Code, ForedeckError
-from ..files import take_lock, write_atomically
+from ..errors import Code, ForedeckError, too_new
+from ..files import require_lock, write_atomically
 
 FORMAT_VERSION = 1
 
@@ -85,8 +85,7 @@ class EditedFile(ABC, Generic[T]):
         if not str(version).isdecimal() or int(version) < 1:
             raise ValueError(f"format is the version of the file, and should be {FORMAT_VERSION}")
         if int(version) > FORMAT_VERSION:
-            message = f"{self.path} has format {version}, and this Foredeck reads {FORMAT_VERSION}. Upgrade Foredeck."
-            raise ForedeckError(Code.STORE_TOO_NEW, message, path=self.path)
+            raise too_new(self.path, version, FORMAT_VERSION)
         return data
 
     @contextmanager
@@ -120,6 +119,4 @@ def stamp_of(path: str) -> Stamp:
 
 def lock_beside(path: str) -> BinaryIO:
     """The one lock of a file's folder, held until it is closed."""
-    if not (lock := take_lock(os.path.join(os.path.dirname(path), ".lock"), patience=5)):
-        raise ForedeckError(Code.IO_FAILURE, f"Another process is holding {path}.", path=path)
-    return lock
+    return require_lock(os.path.join(os.path.dirname(path), ".lock"), 5, path)

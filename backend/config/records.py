@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Generic
 
-from ..errors import Code, ForedeckError
+from ..errors import ForedeckError, too_new
 from ..files import write_atomically
 from ..model.base import T
 
@@ -47,8 +47,7 @@ class Records(Generic[T]):
         try:
             stored = json.loads(Path(path).read_bytes())
             if (version := stored["format"]) > FORMAT_VERSION:
-                message = f"{path} has format {version}, and this Foredeck reads {FORMAT_VERSION}. Upgrade Foredeck."
-                raise ForedeckError(Code.STORE_TOO_NEW, message, path=path)
+                raise too_new(path, version, FORMAT_VERSION)
             return self._kind.model_validate(stored["record"])
         except (FileNotFoundError, ValueError, LookupError, TypeError):
             return None

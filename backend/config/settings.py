@@ -1,6 +1,5 @@
 """settings.toml"""
 
-import difflib
 import os
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,6 +9,7 @@ from pydantic import ValidationError
 
 from ..errors import Code, ForedeckError
 from ..folders import Folders
+from ..model.phrases import did_you_mean
 from ..model.settings import Settings
 from .toml_file import TomlFile, lower_case, plain_key
 
@@ -44,8 +44,7 @@ class SettingsFile(TomlFile[Settings]):
 
 
 def no_such_setting(typed: str, field: str) -> ForedeckError:
-    near = difflib.get_close_matches(plain_key(typed), Settings.model_fields, 1)
-    message = f"There is no setting {typed}." + "".join(f" Did you mean {name}?" for name in near)
+    message = f"There is no setting {typed}." + did_you_mean(plain_key(typed), Settings.model_fields)
     return ForedeckError(Code.VALIDATION, message, field=field, suggested_command="foredeck settings list")
 
 

@@ -10,6 +10,7 @@ from ..commands.task_work import Finished
 from ..commands.turns import Run, WaitSession
 from ..errors import Code, ForedeckError
 from ..model.crew import Assignment
+from ..model.phrases import some
 from ..model.sessions import TurnResult
 from ..redaction import scrub
 from ..sessions.in_worktree import run_for
@@ -85,7 +86,7 @@ class Attempt:
     async def _objection(self) -> tuple[str, str] | None:
         """Why the work is not done yet: for a person, and for the agent."""
         if conflicted := await finish_apart(self.bench.conclude_merges):
-            return f"Conflicts are left in {', '.join(conflicted[:10])}.", briefs.conflicts(conflicted)
+            return f"Conflicts are left in {some(conflicted, 10)}.", briefs.conflicts(conflicted)
         if not (command := self.assignment.check):
             return None
         journal = self.session.journal

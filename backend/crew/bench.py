@@ -53,8 +53,7 @@ class Bench:
             if conflicted := done.returncode and self._unmerged():
                 return [shown(name) for name in conflicted]
             if done.returncode:
-                said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())
-                raise ForedeckError(Code.GIT_FAILED, f"git merge failed: {said[:600]}")
+                raise work.failure("merge", done)
         self._is_behind = False
         return []
 

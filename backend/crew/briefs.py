@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..model.board import Message, Task
 from ..model.crew import LEAD, Team
 from ..model.fold import headline
+from ..model.phrases import some
 
 _LONGEST_QUOTE = 2000
 _MOST_QUOTED = 10
@@ -35,7 +36,7 @@ def brief(
 
 def conflicts(files: Sequence[str]) -> str:
     return (
-        f"Newer work was merged into this branch, and it conflicts in: {', '.join(files[:50])}. Edit those files to "
+        f"Newer work was merged into this branch, and it conflicts in: {some(files, 50)}. Edit those files to "
         "keep what both sides meant, and leave no conflict marker. Foredeck concludes the merge."
     )
 

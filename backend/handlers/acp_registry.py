@@ -15,7 +15,7 @@ from ..commands.acp_registry import (
     UpdateRuntimes,
 )
 from ..commands.base import Paging
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, needs_yes
 from ..model import events
 from ..model.base import Page, now
 from ..registry import offers
@@ -94,8 +94,7 @@ async def uninstall(request: UninstallRuntime, call: Call) -> Installed:
     notes = [f"These agents name it as a runtime: {', '.join(users)}."] if users else []
     folder = os.path.dirname(current_folder(name, folders))
     if not request.yes:
-        what = " ".join([f"This removes {folder}.", *notes])
-        raise ForedeckError(Code.MISSING_INPUT, f"{what} Add --yes to go on.", field="yes", hint=f"{what} Go ahead?")
+        raise needs_yes(" ".join([f"This removes {folder}.", *notes]))
     await _installer(call).uninstall(name)
     return Installed(
         id=had.id if had else name,

@@ -19,7 +19,7 @@ from ..commands.agents import (
     ShowAgent,
 )
 from ..commands.base import Done
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, needs_yes
 from ..folders import Folders
 from ..library.store import Library
 from ..model.agents import Agent, AgentSummary, Identity
@@ -79,8 +79,7 @@ async def delete(request: DeleteAgent, call: Call) -> Done:
     if not await to_thread((agents := Agents(call.around.folders)).exists, request.name):
         raise await to_thread(agents.not_found, request.name)
     if not request.yes:
-        hint = f"Delete the agent {request.name}?"
-        raise ForedeckError(Code.MISSING_INPUT, f"Add --yes to delete {request.name}.", field="yes", hint=hint)
+        raise needs_yes(f"Delete the agent {request.name}?")
     left = boundaries_folder(call.around.folders, await to_thread(editing.delete, request.name, call.around.folders))
     note = f" Its logins and conversations are still in {left}." * await to_thread(os.path.isdir, left)
     return Done(message=f"Deleted {request.name}.{note}")

@@ -8,7 +8,7 @@ from ..agents.store import Agents
 from ..commands import assistants as commands
 from ..commands.agents import AgentFields
 from ..commands.assistants import Assistant, AssistantText
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, missing
 from ..folders import Folders
 from ..library.store import Library
 from ..model.agents import Agent, Identity
@@ -73,8 +73,7 @@ async def update(request: commands.UpdateAssistant, call: Call) -> Change[Assist
 @at_store.of(commands.SetAssistantState)
 async def set_state(request: commands.SetAssistantState, call: Call) -> Change[Assistant]:
     if request.enabled is None:
-        hint = "Give `enabled` as true or false."
-        raise ForedeckError(Code.MISSING_INPUT, hint, field="enabled", hint=hint)
+        raise missing("Give `enabled` as true or false.", "enabled")
 
     def work() -> Change[Assistant]:
         before = _selected(request, folders := call.around.folders)

@@ -10,9 +10,10 @@ from ..checkpoints.restore import Move, Wish
 from ..checkpoints.shadow import Shadow
 from ..checkpoints.steps import Step
 from ..commands.changes import ListChanges, Merged, MergeSession, Redo, Undo
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, needs_yes
 from ..model.base import Page
 from ..model.changes import ChangedFile, Reverted, TurnChanges
+from ..model.phrases import some
 from ..paths import shorten, shown
 from ..sessions.live import LiveSession
 from ..workspace import worktrees
@@ -50,7 +51,7 @@ async def undo(request: Undo, call: Call) -> Reverted:
         if request.preview:
             return result
         if doubts and not request.yes:
-            raise _needs_yes(result)
+            raise _doubtful(result)
         return await _carry_out(call, session, shadow, result, moves, taken)
 
 
@@ -76,7 +77,7 @@ async def merge(request: MergeSession, call: Call) -> Merged:
     message = request.message or session.record.title or session.record.label
     commit, files = await finish_in_thread(worktrees.merge, worktree, message, call.caller.env)
     if files:
-        session.journal.notice("info", f"Merged into {worktree.base} as {commit[:8]}: {_some(files)}.")
+        session.journal.notice("info", f"Merged into {worktree.base} as {commit[:8]}: {some(files, _MOST_NAMED)}.")
     return Merged(session_id=session.record.id, branch=worktree.branch, into=worktree.base, commit=commit, files=files)
 
 
@@ -101,7 +102,7 @@ async def _plan(shadow: Shadow, wished: list[Wish], verb: str) -> list[Move]:
     moves, conflicts = await finish_in_thread(restore.plan, shadow.workspace, wished)
     if conflicts:
         listed = [{"path": shown(path), "reason": shown(reason)} for path, reason in conflicts.items()]
-        where = _some([f"{conflict['path']} ({conflict['reason']})" for conflict in listed])
+        where = some([f"{conflict['path']} ({conflict['reason']})" for conflict in listed], _MOST_NAMED)
         raise ForedeckError(
             Code.UNDO_CONFLICT, f"Nothing was {verb}: {where}. Choose other files with --file.", conflicts=listed
         )
@@ -130,24 +131,23 @@ async def _describe(
 
     files = await asyncio.to_thread(lambda: [file(move) for move in moves])
     verbs = {"added": "restore", "deleted": "delete", "modified": "change"}
-    deeds = _some([f"{verbs[file.status]} {file.path}" for file in files]) or "change nothing"
+    deeds = some([f"{verbs[file.status]} {file.path}" for file in files], _MOST_NAMED) or "change nothing"
     sentences = [f"{action.capitalize()}ing turn {step.turn} will {deeds}."]
     if unnamed := [file.path for file in files if not file.named]:
-        sentences.append(f"No tool call named {_some(unnamed)}: that may be a command's work, or your own.")
+        sentences.append(f"No tool call named {some(unnamed, _MOST_NAMED)}: that may be a command's work, or your own.")
     for session_id in dict.fromkeys(filter(None, doubts.values())):
         label = other.record.label if (other := call.sessions.by_id.get(session_id)) else session_id
         both = [shown(path) for path in doubts if step.shared.get(path) == session_id]
-        did = f"also changed {_some(both)}" if both else "worked here meanwhile"
+        did = f"also changed {some(both, _MOST_NAMED)}" if both else "worked here meanwhile"
         sentences.append(f"The session {label} {did}.")
     summary = " ".join(sentences)
     return Reverted(session_id=step.session_id, turn=step.turn, action=action, done=False, summary=summary, files=files)
 
 
-def _needs_yes(plan: Reverted) -> ForedeckError:
+def _doubtful(plan: Reverted) -> ForedeckError:
     files = [file.model_dump(mode="json", exclude={"patch"}) for file in plan.files]
     suggestion = f"foredeck session undo --session {plan.session_id} --turn {plan.turn} --preview"
-    details = {"field": "yes", "hint": f"{plan.summary} Go ahead?", "files": files, "suggested_command": suggestion}
-    return ForedeckError(Code.MISSING_INPUT, f"{plan.summary} Add --yes.", **details)
+    return needs_yes(plan.summary, files=files, suggested_command=suggestion)
 
 
 async def _carry_out(
@@ -167,11 +167,7 @@ async def _carry_out(
         file.path + " (in part)" * bool(taken[move.path]) for file, move in zip(plan.files, moves, strict=True)
     ]:
         did = "undid" if plan.action == "undo" else "restored"
-        session.journal.notice("info", f"You {did} turn {plan.turn}'s changes to {_some(files)}.")
-        note = f"The user {did} your changes to: {_some(files, 50)}. Read those files again before you edit them."
+        session.journal.notice("info", f"You {did} turn {plan.turn}'s changes to {some(files, _MOST_NAMED)}.")
+        note = f"The user {did} your changes to: {some(files, 50)}. Read those files again before you edit them."
         session.journal.update(notes=[*session.record.notes, note])
     return plan.model_copy(update={"done": True})
-
-
-def _some(names: list[str], most: int = _MOST_NAMED) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)

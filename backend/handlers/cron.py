@@ -28,7 +28,7 @@ from ..cron.jobs import StoredJob, by_next_run
 from ..cron.reading import in_words, local_zone, settle, zone_named
 from ..cron.runs import Runs
 from ..cron.slots import Timetable
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, needs_flag
 from ..model.base import Change, Page, now
 from ..model.cron import Forecast, Job, JobRun, JobSkill, Schedule
 from ..model.secrets import hidden
@@ -158,9 +158,7 @@ async def _place(request: Placing, job: StoredJob | None, call: Call) -> dict[st
     if (request.execution_mode or ("existing" if reference else "new_conversation")) == "new_conversation":
         return await _in_new_sessions(request, call.sessions.get(reference).record if reference else job, call)
     if not (reference := reference or (job and job.conversation_id)):
-        hint = "The session to prompt."
-        message = f"--conversation-id is needed. {hint}"
-        raise ForedeckError(Code.MISSING_INPUT, message, field="conversation_id", hint=hint)
+        raise needs_flag("conversation_id", "The session to prompt.")
     session = call.sessions.get(reference).record
     given = request.agent, request.runtime, request.workspace and call.workspace(request.workspace)
     if any(value not in (None, getattr(session, name)) for name, value in zip(_OWN, given, strict=True)):

@@ -17,6 +17,7 @@ from ..commands.files import (
 from ..errors import Code, ForedeckError
 from ..model.base import Page
 from ..model.files import CodeMatches, Copied, Entry, FileText
+from ..paths import shown
 from ..workspace import listing, transfer
 from ..workspace.confine import callers_file, confined, require
 from ..workspace.grep import grep
@@ -109,4 +110,4 @@ def _place_for(source: str, typed: str, workspace: str) -> str:
 
 async def _copy(source: str, target: str, *, overwrite: bool) -> Copied:
     size = await asyncio.to_thread(transfer.copy, source, target, overwrite=overwrite)
-    return Copied(source=listing.as_text(source), path=listing.as_text(target), size=size)
+    return Copied(source=shown(source), path=shown(target), size=size)

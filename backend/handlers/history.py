@@ -3,17 +3,16 @@ from collections.abc import AsyncIterator
 
 from ..background import finish_in_thread
 from ..commands.history import Exported, ExportSession, HandedOff, HandOff, SearchSessions
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, needs_flag
 from ..history.digest import Digest
 from ..history.export import JsonDocument, MarkdownDocument
 from ..model.blocks import Block
 from ..model.search import Found
 from ..model.sessions import Session
-from ..paths import is_within
+from ..paths import is_within, shown
 from ..sessions.turn import Turn
 from ..store import queries
 from ..workspace.confine import callers_file
-from ..workspace.listing import as_text
 from ..workspace.transfer import new_file
 from .call import Call, at_store
 from .sessions import choices, new_session
@@ -51,7 +50,7 @@ async def export(request: ExportSession, call: Call) -> Exported:
     with new_file(path := callers_file(call.caller, request.output, "output"), overwrite=request.overwrite) as file:
         async for piece in pieces():
             await finish_in_thread(file.write, piece.encode())
-    return Exported(session_id=record.id, blocks=record.blocks, path=as_text(path))
+    return Exported(session_id=record.id, blocks=record.blocks, path=shown(path))
 
 
 @at_store.of(HandOff)
@@ -62,10 +61,7 @@ async def hand_off(request: HandOff, call: Call) -> HandedOff:
     if request.preview:
         return HandedOff(source_id=record.id, session=None, digest=digest)
     if not request.agent:
-        hint, suggestion = "The agent that takes over.", "foredeck runtime list"
-        raise ForedeckError(
-            Code.MISSING_INPUT, f"--agent is needed. {hint}", field="agent", hint=hint, suggested_command=suggestion
-        )
+        raise needs_flag("agent", "The agent that takes over.", suggested_command="foredeck runtime list")
     if source.is_busy:
         message = f"{record.label} is still working, and two agents would then change the same files."
         suggestion = f"foredeck session cancel-turn --session {record.id} --all"

@@ -4,7 +4,7 @@ from asyncio import to_thread
 from ..agents.equipment import remove_capability, users_of
 from ..agents.names import runtime_name
 from ..commands import library as commands
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, missing
 from ..folders import Folders
 from ..library import finding, importing
 from ..library.skills import read_skill
@@ -187,8 +187,7 @@ def _origin(typed: str) -> str:
 def _needed(value: str | None, field: str, other: str) -> str:
     if value:
         return value
-    hint = f"Give --{field}, or --{other} for a skill's folder.".replace("_", "-")
-    raise ForedeckError(Code.MISSING_INPUT, hint, field=field, hint=hint)
+    raise missing(f"Give --{field}, or --{other} for a skill's folder.".replace("_", "-"), field)
 
 
 def _detail(capability: Capability, folders: Folders) -> CapabilityDetail:

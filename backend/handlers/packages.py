@@ -10,7 +10,7 @@ from ..commands.packages import (
     ShowPackage,
     UninstallPackage,
 )
-from ..errors import Code, ForedeckError
+from ..errors import needs_overwrite, needs_yes
 from ..model.base import Page
 from ..model.library import Kind
 from ..model.packages import Exported, Installed, PackageDetail, PackageSummary, Uninstalled
@@ -29,8 +29,7 @@ async def export_package(request: ExportPackage, call: Call) -> Exported:
         if os.path.isdir(path) or request.output.endswith("/"):
             path = os.path.join(path, f"{name}.avm.zip")
         if os.path.lexists(path) and not request.overwrite:
-            message, hint = f"{path} exists. Add --overwrite to replace it.", f"Replace {path}?"
-            raise ForedeckError(Code.FILE_EXISTS, message, field="overwrite", hint=hint, path=path)
+            raise needs_overwrite(path)
         left_out: dict[Kind, bool] = {"skill": request.no_skills, "mcp": request.no_mcp}
         return export(name, path, {kind for kind, is_out in left_out.items() if not is_out}, call.around.folders)
 
@@ -65,5 +64,4 @@ async def uninstall(request: UninstallPackage, call: Call) -> Uninstalled:
     done = await to_thread(Receipts(call.around.folders).uninstall, request.name, preview=not request.yes)
     if request.yes:
         return done
-    would = f"Uninstalling {request.name} deletes {', '.join(done.removed) or 'nothing'}."
-    raise ForedeckError(Code.MISSING_INPUT, f"{would} Add --yes.", field="yes", hint=f"{would} Go ahead?")
+    raise needs_yes(f"Uninstalling {request.name} deletes {', '.join(done.removed) or 'nothing'}.")

@@ -16,7 +16,7 @@ from ..commands.proposals import (
     RemoveRule,
     ShowProposal,
 )
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, missing, needs_flag
 from ..model.base import Page
 from ..model.proposals import Proposal, ProposalOption, Rule, Scope
 from ..paths import project_of
@@ -90,8 +90,7 @@ async def edit(request: EditProposal, call: Call) -> Decided:
         )
         raise ForedeckError(Code.VALIDATION, message, field="id")
     if (version := request.command if editable == "command" else content) is None:
-        hint = f"Your version of the {editable}."
-        raise ForedeckError(Code.MISSING_INPUT, f"--{editable} is needed. {hint}", field=editable, hint=hint)
+        raise needs_flag(editable, f"Your version of the {editable}.")
     if subject.ours_to_do:
         reason = f"Ran instead: {version}" if editable == "command" else "Your version was written instead."
         return _settle(call, waiting, Decision("edited", "person", reason, replacement=version), delivery="applied")
@@ -130,8 +129,7 @@ async def list_rules(request: ListRules, call: Call) -> Page[Rule]:
 @at_store.of(AddRule)
 async def add_rule(request: AddRule, call: Call) -> Rule:
     if not (matchers := request.model_dump(include={"kind", "command", "path", "tool"}, exclude_none=True)):
-        hint = "What the rule matches: --command, --path, --kind or --tool."
-        raise ForedeckError(Code.MISSING_INPUT, hint, field="command", hint=hint)
+        raise missing("What the rule matches: --command, --path, --kind or --tool.", "command")
     scope = "session" if request.session and "scope" not in request.model_fields_set else request.scope
     session_id = call.session(request.session).record.id if scope == "session" else ""
     rule = call.around.rules.add(

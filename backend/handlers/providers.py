@@ -16,7 +16,7 @@ from ..commands.providers import (
     ListProviders,
     UpdateProvider,
 )
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, missing
 from ..model.base import Change, Page, now
 from ..model.providers import Detection, Health, Platform, Provider, ProviderModel
 from ..network import trusted_environment
@@ -198,8 +198,7 @@ def _given_url(request: Reaching) -> str | None:
 
 def _usual_url(usual: str | None) -> str:
     if not usual:
-        hint = "Give a base URL, or a platform that has one: openai, anthropic, gemini or ollama."
-        raise ForedeckError(Code.MISSING_INPUT, hint, field="base_url", hint=hint)
+        raise missing("Give a base URL, or a platform that has one: openai, anthropic, gemini or ollama.", "base_url")
     return usual
 
 
@@ -219,5 +218,4 @@ def _entry(**fields: Any) -> Entry:
 
 
 def _key_needed(why: str) -> ForedeckError:
-    hint = f"{why} Give the key or its variable again, or an empty key for none."
-    return ForedeckError(Code.MISSING_INPUT, hint, field="api_key", hint=hint)
+    return missing(f"{why} Give the key or its variable again, or an empty key for none.", "api_key")

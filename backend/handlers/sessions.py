@@ -23,7 +23,7 @@ from ..commands.sessions import (
     StopSession,
     UseSession,
 )
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, needs_flag, needs_yes
 from ..model.base import Page
 from ..model.boundaries import RunPreview
 from ..model.sessions import Option, Session
@@ -81,11 +81,8 @@ async def create(request: CreateSession, call: Call) -> Session | RunPreview:
     if request.startup == "new" and request.source:
         raise ForedeckError(Code.VALIDATION, "--source goes with --startup load, resume or fork.", field="source")
     if request.startup != "new" and not request.source:
-        hint = f"The conversation to {request.startup}."
-        suggestion = "foredeck session remote-sessions"
-        raise ForedeckError(
-            Code.MISSING_INPUT, f"--source is needed. {hint}", field="source", hint=hint, suggested_command=suggestion
-        )
+        about = f"The conversation to {request.startup}."
+        raise needs_flag("source", about, suggested_command="foredeck session remote-sessions")
     if (request.setup or request.carry) and not request.worktree:
         raise ForedeckError(Code.VALIDATION, "--setup and --carry go with --worktree.", field="worktree")
     parent, wish = _parent(request, call), Wish.of(request, request.agent, request.model)
@@ -216,11 +213,8 @@ async def delete(request: DeleteSession, call: Call) -> Done:
     session = call.own_session(request.session)
     record = session.record
     if not request.yes:
-        hint = f"Delete {record.label} and its transcript{', worktree and branch' if record.worktree else ''}?"
-        suggestion = f"foredeck session delete --session {record.id} --yes"
-        raise ForedeckError(
-            Code.MISSING_INPUT, f"{hint} Add --yes.", field="yes", hint=hint, suggested_command=suggestion
-        )
+        question = f"Delete {record.label} and its transcript{', worktree and branch' if record.worktree else ''}?"
+        raise needs_yes(question, suggested_command=f"foredeck session delete --session {record.id} --yes")
     if record.worktree and not request.force:
         await session.stop()  # So that nothing is added after the list is made.
         await check_nothing_is_lost(session, call.sessions)

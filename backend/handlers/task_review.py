@@ -14,6 +14,7 @@ from ..folders import Folders
 from ..model.board import Card, Task, Work
 from ..model.comments import Comment
 from ..model.fold import headline
+from ..model.phrases import some
 from ..paths import is_within, project_of, shown
 from ..workspace import worktrees
 from .call import Call, at_store
@@ -94,7 +95,7 @@ async def merge(request: MergeTask, call: Call) -> TaskMerged:
         for other in call.sessions.active()
     )
     lost = ["a session works in it"] if is_lodged else await finish_apart(branch.tidy)
-    left = [f"The worktree {branch.worktree.folder} stays: {'; '.join(lost[:10])}."] if lost else []
+    left = [f"The worktree {branch.worktree.folder} stays: {some(lost, 10, '; ')}."] if lost else []
     pushed = request.push
     if request.push:
         try:
@@ -158,14 +159,14 @@ def _require_pushed(review: Review) -> None:
     if review.is_base_unpushed():
         remote, base, files = review.branch.remote, review.branch.base, review.conflicts()
         message = (
-            f"It conflicts in {', '.join(files[:10])}. An agent can resolve that once {remote} has your {base}: "
+            f"It conflicts in {some(files, 10)}. An agent can resolve that once {remote} has your {base}: "
             "push it, then try again."
         )
         raise ForedeckError(Code.MERGE_CONFLICT, message, files=files, suggested_command=f"git push {remote} {base}")
 
 
 def _conflict(task: Task, base: str, files: list[str]) -> ForedeckError:
-    what = f"Task {task.id} conflicts with {base} in {', '.join(files[:10])}. Nothing was merged."
+    what = f"Task {task.id} conflicts with {base} in {some(files, 10)}. Nothing was merged."
     return ForedeckError(
         Code.MERGE_CONFLICT,
         f"{what} Add --send-back to have its agent resolve that.",

@@ -22,6 +22,7 @@ from ..errors import Code, ForedeckError
 from ..model.base import Page
 from ..model.board import BoardSnapshot, BoardStatus, Card, Column
 from ..model.events import BoardChanged, BoardShown
+from ..model.phrases import comma_separated
 from .dispatch import Here, in_caller
 
 _POLL_SECONDS, _LONGEST_POLL_SECONDS, _POLL_PER_LOOK = 3, 20, 100
@@ -39,7 +40,7 @@ async def create(request: CreateTask, here: Here) -> Card:
             role=request.role,
             priority=request.priority,
             metadata=request.metadata,
-            after=_ids(request.after),
+            after=comma_separated(request.after),
             check=request.check,
         )
         return await board.card(task)
@@ -82,7 +83,7 @@ async def trace(request: TraceTask, here: Here) -> TaskStory:
 async def edit(request: EditTask, here: Here) -> Card:
     changes = request.model_dump(include={"description", "role", "priority", "check"}, exclude_none=True)
     changes |= {"check": None} if request.check == "" else {}
-    changes |= {"after": _ids(request.after)} if request.after else {}
+    changes |= {"after": comma_separated(request.after)} if request.after else {}
     if not changes:
         message = "Say what to change: --description, --role, --priority, --after or --check."
         raise ForedeckError(Code.MISSING_INPUT, message, hint=message, suggested_command="foredeck task edit --help")
@@ -142,7 +143,3 @@ def _difference(before: BoardSnapshot, after: BoardSnapshot) -> BoardChanged:
         order=[card.id for card in after.cards],
         problems=after.problems,
     )
-
-
-def _ids(typed: list[str]) -> list[str]:
-    return [id for several in typed for id in map(str.strip, several.split(",")) if id]

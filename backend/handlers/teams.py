@@ -23,10 +23,11 @@ from ..commands.teams import (
     StopTeam,
 )
 from ..crew.roster import Roster
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, needs_yes
 from ..model.base import Page
 from ..model.board import Message
 from ..model.crew import Lineup, Member, Seat, Team
+from ..model.phrases import comma_separated, some
 from ..redaction import scrub
 from ..runtimes.launch import anchor, runtime_of
 from .call import Call, at_store
@@ -92,8 +93,7 @@ async def start_worker(request: StartOneWorker, call: Call) -> Team:
     stem = "-".join(re.findall(r"[a-z0-9]+", runtime_of(post.agent).name.lower()))[:40] or "worker"
     taken = {*saved, *(name for name, shift in call.services.crews.shifts.items() if shift.is_running)}
     id = request.id or next(name for name in chain([stem], (f"{stem}-{n}" for n in count(2))) if name not in taken)
-    roles = [role.strip() for listed in request.role for role in listed.split(",") if role.strip()]
-    member = Member(id=id, roles=roles, agent=post.agent)
+    member = Member(id=id, roles=comma_separated(request.role), agent=post.agent)
     team = Team(id=id, members=[member], approve=request.approve, remote=request.remote, saved=False)
     return (await _start(call, team, request.vault, post.workspace, request.model)).status()
 
@@ -113,10 +113,7 @@ async def delete(request: DeleteTeam, call: Call) -> Done:
     _require_stopped(call, request.name)
     name = await asyncio.to_thread(roster.known, request.name)
     if not request.yes:
-        hint, suggestion = f"Delete the team {name}?", f"foredeck team delete {name} --yes"
-        raise ForedeckError(
-            Code.MISSING_INPUT, f"{hint} Add --yes.", field="yes", hint=hint, suggested_command=suggestion
-        )
+        raise needs_yes(f"Delete the team {name}?", suggested_command=f"foredeck team delete {name} --yes")
     await finish_in_thread(roster.delete, name)
     call.services.crews.shifts.pop(name, None)
     return Done(message=f"Deleted the team {name}.")
@@ -129,7 +126,7 @@ async def send(request: SendMessage, here: Here) -> Done:
     async with open_board(request.vault, here.caller, here.folders) as board:
         known = [worker.id for worker in await board.workers()]
         if request.to and request.to not in known:
-            message = f"The board has no worker {request.to[:100]}. It has: {', '.join(known[:50]) or 'none'}."
+            message = f"The board has no worker {request.to[:100]}. It has: {some(known, 50) or 'none'}."
             raise ForedeckError(Code.WORKER_NOT_FOUND, message, field="to", suggested_command="foredeck status")
         worker = here.caller.env.get(WORKER_VARIABLE)
         sender = _PERSON if not here.caller.is_agent else worker if worker and worker in known else "an agent"

@@ -14,7 +14,7 @@ from ..commands.terminals import (
     TypeInTerminal,
     WatchTerminals,
 )
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, missing
 from ..model.base import Page
 from ..model.terminals import Screen, Terminal, Typed
 from ..processes.variables import TERMINAL_MARK
@@ -45,8 +45,7 @@ async def type_in(request: TypeInTerminal, call: Call) -> Terminal:
     inputs = [Typed(kind="paste" if request.paste else "text", text=request.text)] if request.text else []
     inputs += [Typed(kind="key", text=key) for key in [*request.key, *["enter"] * request.enter]]
     if not inputs:
-        hint = "Give a text, --key or --enter."
-        raise ForedeckError(Code.MISSING_INPUT, hint, field="text", hint=hint)
+        raise missing("Give a text, --key or --enter.", "text")
     terminal.send(inputs, strict=True)
     return terminal.record
 

@@ -5,9 +5,10 @@ from ..board.location import init_board, open_board
 from ..board.store import log_of
 from ..commands.base import Done
 from ..commands.workers import BoardCopied, CopyBoard, ReadLog, RunUpkeep, RunWorker, WorkerLog
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, missing
 from ..model.board import Worker
 from ..model.events import Logged, Progress
+from ..model.phrases import comma_separated, some
 from ..redaction import remember, secrets_in
 from .dispatch import Here, in_caller
 
@@ -23,8 +24,7 @@ async def run_worker(request: RunWorker, here: Here) -> Done:
     if not os.path.isdir(workspace := here.caller.path(request.workspace or ".")):
         raise ForedeckError(Code.VALIDATION, f"{workspace} is not a folder.", field="workspace")
     remember(secrets_in(here.caller.env))
-    roles = [role for several in request.capabilities for role in map(str.strip, several.split(",")) if role]
-    worker = Worker(id=request.id, capabilities=roles, agent=request.agent)
+    worker = Worker(id=request.id, capabilities=comma_separated(request.capabilities), agent=request.agent)
 
     async def show(text: str) -> None:
         if here.on_events:
@@ -50,8 +50,7 @@ async def run_worker(request: RunWorker, here: Here) -> Done:
 
 def _check_executor(request: RunWorker) -> None:
     if not (request.exec or "").strip() and not request.agent:
-        message = "Say what does the tasks: --exec COMMAND or --agent NAME."
-        raise ForedeckError(Code.MISSING_INPUT, message, field="exec", hint=message)
+        raise missing("Say what does the tasks: --exec COMMAND or --agent NAME.", "exec")
     if request.exec and (extra := next((n for n in ("agent", "approve", "model", "remote") if getattr(request, n)), 0)):
         raise ForedeckError(Code.VALIDATION, f"--{extra} does not go with --exec.", field=extra)
 
@@ -76,7 +75,7 @@ async def read_log(request: ReadLog, here: Here) -> WorkerLog:
     async with open_board(request.vault, here.caller, here.folders) as board:
         last = await board.last_lines(log_of(id), max(1, request.lines))
         if not last and id not in (known := [worker.id for worker in await board.workers()]):
-            message = f"No worker {id} has run on this board." + f" There are: {', '.join(known[:20])}." * bool(known)
+            message = f"No worker {id} has run on this board." + f" There are: {some(known, 20)}." * bool(known)
             raise ForedeckError(Code.WORKER_NOT_FOUND, message, field="worker", suggested_command="foredeck board")
         text = "\n".join(line.text for line in last) if request.lines else ""
         if not (request.follow and here.on_events):

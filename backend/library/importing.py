@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, missing
 from ..folders import Folders
 from ..model.library import Bootstrapped, Imported, Kind, Skipped
 from .finding import Found, find
@@ -23,7 +23,7 @@ def the_one(folders: Folders, env: Mapping[str, str], name: str, origin: str | N
     field, options = ("kind", kinds) if len(kinds) > 1 else ("runtime", places)
     hint = f"Several different things are named {name}. Choose with --{field}: {', '.join(options)}."
     choices = [{"id": option, "name": option} for option in options]
-    raise ForedeckError(Code.MISSING_INPUT, hint, field=field, hint=hint, choices=choices)
+    raise missing(hint, field, choices=choices)
 
 
 def import_one(folders: Folders, found: Found, on_conflict: str) -> Imported:

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Mapping
 
 from ..config.stored_json import StoredJson
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, needs_flag
 from ..folders import Folders, make_private
 from ..model.base import Model
 from ..model.library import SkillSource
@@ -57,8 +57,7 @@ class Sources:
     def enable_market(self, url: str | None, env: Mapping[str, str]) -> None:
         """The copy from before stays until the new one is whole."""
         if not (url := url or self._file.read().market_url):
-            hint = "The address of a git repository of skills."
-            raise ForedeckError(Code.MISSING_INPUT, f"--url is needed. {hint}", field="url", hint=hint)
+            raise needs_flag("url", "The address of a git repository of skills.")
         with tempfile.TemporaryDirectory(dir=make_private(self._folder)) as scratch:
             commit = _clone(url, scratch, env)
             with self._file.edit() as saved:

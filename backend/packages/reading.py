@@ -17,7 +17,7 @@ from ..config.front_matter import granting_matter
 from ..config.json_text import load_json
 from ..config.toml_file import lower_case
 from ..config.yaml_text import load_yaml
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, too_new
 from ..library import skills
 from ..library.finding import what_it_runs
 from ..library.skills import File, Skill
@@ -176,8 +176,7 @@ class _Reader:
 
     def _check_version(self, version: Any) -> None:
         if str(version).isdecimal() and int(version) > FORMAT_VERSION:
-            message = f"{self._path} has format {version}, and this Foredeck reads {FORMAT_VERSION}. Upgrade Foredeck."
-            raise ForedeckError(Code.STORE_TOO_NEW, message, path=self._path)
+            raise too_new(self._path, version, FORMAT_VERSION)
         if str(version) != str(FORMAT_VERSION):
             raise ValueError(f"its version should be {FORMAT_VERSION}")
 

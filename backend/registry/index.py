@@ -4,7 +4,6 @@ import asyncio
 import os
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from difflib import get_close_matches
 from typing import Literal
 
 from ..caller import Caller
@@ -12,6 +11,7 @@ from ..config.records import Records
 from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..model.base import Model, now
+from ..model.phrases import did_you_mean
 from ..runtimes.listed import OUR_NAMES, our_name
 from .entries import Entry, built_in, read_entries
 
@@ -43,8 +43,8 @@ class Index:
         if entry := self.find(typed):
             return entry
         self.require_answer()
-        near = get_close_matches(typed.lower(), [entry.id for entry in self.entries], n=1)
-        message = f"The registry has no agent named {typed!r}." + (f" Did you mean {near[0]}?" if near else "")
+        near = did_you_mean(typed.lower(), (entry.id for entry in self.entries))
+        message = f"The registry has no agent named {typed!r}." + near
         raise ForedeckError(
             Code.RUNTIME_NOT_FOUND, message, field="id", runtime=typed, suggested_command="foredeck registry list"
         )

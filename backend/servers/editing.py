@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..commands.servers import GivenTransport, Setup, Values
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, missing
 from ..model.library import McpServer, Transport
 from ..model.secrets import hidden_values
 from ..model.server_secrets import HIDDEN, secrets_of, shown_args, shown_url
@@ -63,8 +63,9 @@ def set_up(
         url = _restored_url(url, old.url)
         kept = [name for name, value in headers.items() if value is not None and not isinstance(value, str)]
         if kept and old.url and _origin(url) != _origin(old.url):
-            hint = f"Its headers are for {_origin(old.url)} alone. Give {', '.join(kept)} again, or unset it."
-            raise ForedeckError(Code.MISSING_INPUT, hint, field="headers", hint=hint)
+            raise missing(
+                f"Its headers are for {_origin(old.url)} alone. Give {', '.join(kept)} again, or unset it.", "headers"
+            )
         changes = {
             "command": "",
             "args": [],
@@ -79,8 +80,7 @@ def checked(server: McpServer) -> McpServer:
     """Refused here, it could not have started. No refusal quotes a value."""
     remember(secrets_of(server))
     if not (server.command if server.transport == "stdio" else server.url):
-        hint = "Give its command after `--`, or its address with --url."
-        raise ForedeckError(Code.MISSING_INPUT, hint, field="transport", hint=hint)
+        raise missing("Give its command after `--`, or its address with --url.", "transport")
     texts = [server.command, *server.args, *server.env, *server.env.values(), server.url, *server.headers.values()]
     if sum(map(len, texts)) > MOST_CHARACTERS or any("\0" in text for text in texts):
         raise _invalid("transport", f"{server.name} has a NUL character, or over {MOST_CHARACTERS:,} characters.")

@@ -6,6 +6,7 @@ import shlex
 from ..background import finish_in_thread
 from ..caller import Caller
 from ..errors import Code, ForedeckError
+from ..model.phrases import some
 from ..model.safe_text import output_text
 from ..model.sessions import Worktree
 from ..paths import is_within
@@ -71,8 +72,7 @@ async def check_nothing_is_lost(session: LiveSession, sessions: Sessions) -> Non
     if os.path.isdir(worktree.folder):
         lost += [f"the workspace of {other.label}" for other in lodgers if is_within(other.workspace, worktree.folder)]
     if lost:
-        more = f"; and {len(lost) - _MOST_LISTED} more" * (len(lost) > _MOST_LISTED)
-        hint = f"Removing its worktree would lose: {'; '.join(lost[:_MOST_LISTED])}{more}."
+        hint = f"Removing its worktree would lose: {some(lost, _MOST_LISTED, '; ')}."
         suggestion = f"foredeck session merge --session {session.record.id}"
         raise ForedeckError(
             Code.WORKTREE_UNSAVED,

@@ -8,6 +8,7 @@ from ..checkpoints.history import History
 from ..checkpoints.steps import Step
 from ..errors import ForedeckError
 from ..model.fold import headline
+from ..model.phrases import some
 from ..paths import shown
 from .journal import Journal
 from .turn import Turn
@@ -67,7 +68,7 @@ class FileWatch:
             theirs |= {path for path, holder in step.shared.items() if holder == session_id}
             if both := sorted(path for path in mine & theirs if (session_id, path) not in self._warned):
                 self._warned.update((session_id, path) for path in both)
-                files = ", ".join(map(shown, both[:5])) + f" and {len(both) - 5} more" * (len(both) > 5)
+                files = some([shown(path) for path in both], 5)
                 for here, there in ((self._journal, other), (other, self._journal)):
                     advice = "`session create --worktree` keeps sessions apart."
                     here.notice("warning", f"The session {there.record.label} has also changed {files}. {advice}")

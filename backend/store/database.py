@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, too_new
 from ..folders import open_private
 
 FORMAT_VERSION = 1
@@ -74,8 +74,7 @@ def _connect(path: str, schema_file: str) -> sqlite3.Connection:
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version > FORMAT_VERSION:
         connection.close()
-        message = f"{path} has format {version}, and this Foredeck reads up to {FORMAT_VERSION}. Upgrade Foredeck."
-        raise ForedeckError(Code.STORE_TOO_NEW, message, path=path)
+        raise too_new(path, version, FORMAT_VERSION)
     connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")
     if version == 0:
         schema = Path(__file__).with_name(schema_file).read_text()

@@ -6,7 +6,8 @@ import time
 from dataclasses import dataclass
 
 from ..errors import ForedeckError
-from .listing import as_text, kept_files
+from ..paths import shown
+from .listing import kept_files
 
 _FRESH_SECONDS = 3
 _REMEMBERED = 8
@@ -47,7 +48,7 @@ async def _refresh(workspace: str) -> None:
 
 def _build(workspace: str) -> _Index:
     try:
-        files = sorted(map(as_text, kept_files(workspace, workspace, os.environ)), key=len)
+        files = sorted(map(shown, kept_files(workspace, workspace, os.environ)), key=len)
     except (OSError, ForedeckError):
         files = []
     return _Index(files, [file.lower() for file in files], time.monotonic())

@@ -32,9 +32,12 @@ class Git:
             message = f"git {args[0]} had not ended after {timeout:g} seconds."
             raise ForedeckError(Code.GIT_FAILED, message, folder=self.folder) from None
         if done.returncode not in ok:
-            said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())
-            raise ForedeckError(Code.GIT_FAILED, f"git {args[0]} failed: {said[:600]}", folder=self.folder)
+            raise self.failure(args[0], done)
         return done.stdout
+
+    def failure(self, subcommand: str, done: subprocess.CompletedProcess[bytes]) -> ForedeckError:
+        said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())
+        return ForedeckError(Code.GIT_FAILED, f"git {subcommand} failed: {said[:600]}", folder=self.folder)
 
     def attempt(
         self, *args: str, input: bytes = b"", timeout: float | None = None

@@ -8,8 +8,9 @@ from collections.abc import Generator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from ..errors import Code, ForedeckError
+from ..errors import ForedeckError
 from ..model.files import Entry
+from ..paths import shown
 from .confine import confined
 from .git import Git
 
@@ -47,7 +48,7 @@ def files_of(git: Git, pathspec: str = ".") -> list[str]:
         listed = slow.stdout or b""
     else:
         if done.returncode:
-            raise ForedeckError(Code.GIT_FAILED, f"git ls-files failed: {done.stderr.decode(errors='replace').strip()}")
+            raise git.failure("ls-files", done)
         listed = done.stdout
     return list(dict.fromkeys(os.fsdecode(listed).split("\0")[:-1]))  # A file in conflict is listed for each side.
 
@@ -67,7 +68,7 @@ def entry(workspace: str, path: str, *, ignored: bool = False) -> Entry:
     with suppress(OSError, ForedeckError):
         status = os.lstat(path)
         if stat.S_ISLNK(status.st_mode):
-            link = as_text(os.readlink(path))
+            link = shown(os.readlink(path))
             status = os.stat(confined(workspace, path))
         if stat.S_ISREG(status.st_mode):
             kind, size = "file", status.st_size
@@ -77,9 +78,4 @@ def entry(workspace: str, path: str, *, ignored: bool = False) -> Entry:
 
 
 def relative(workspace: str, path: str) -> str:
-    return as_text(path.removeprefix(workspace).lstrip("/") or ".")
-
-
-def as_text(name: str) -> str:
-    """A name that is not UTF-8 could be neither shown nor sent."""
-    return name if name.isascii() else os.fsencode(name).decode(errors="replace")
+    return shown(path.removeprefix(workspace).lstrip("/") or ".")

@@ -6,7 +6,7 @@ from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-from ..errors import Code, ForedeckError
+from ..errors import needs_overwrite
 from ..folders import open_private
 from .confine import require
 
@@ -17,7 +17,7 @@ def new_file(path: str, *, overwrite: bool) -> Generator[BinaryIO]:
     if os.path.lexists(path):
         require(path, folder=False)
         if not overwrite:
-            raise _exists(path)
+            raise needs_overwrite(path)
     os.makedirs(folder := os.path.dirname(path), exist_ok=True)
     draft = os.path.join(folder, f".foredeck-{os.urandom(6).hex()}")
     try:
@@ -52,12 +52,5 @@ def _name_if_free(draft: str, path: str) -> None:
         os.link(draft, path)  # Unlike a rename, it fails if a file has appeared meanwhile.
     except OSError:
         if os.path.lexists(path):
-            raise _exists(path) from None
+            raise needs_overwrite(path) from None
         os.replace(draft, path)  # FAT and some network drives have no links.
-
-
-def _exists(path: str) -> ForedeckError:
-    hint = f"{path} exists. Replace it?"
-    return ForedeckError(
-        Code.FILE_EXISTS, f"{path} exists. Add --overwrite to replace it.", field="overwrite", hint=hint
-    )

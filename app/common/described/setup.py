@@ -3,6 +3,7 @@ from rich.text import Text
 from ....backend.commands.base import AnyCommand
 from ....backend.commands.setup import InitResult, RuntimeSetup, SetupResult, UninstallResult
 from ....backend.model.base import Model
+from ....backend.model.phrases import some
 from ....backend.model.safe_text import one_line
 from ....widgets.drawing.layout import lines
 from ..listings import laid_out
@@ -30,7 +31,7 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
 
 def _taken_in(runtime: RuntimeSetup) -> list[Text]:
     new = [done.id for done in runtime.imported if done.created]
-    named = ", ".join(new[:5]) + f" and {len(new) - 5} more" * (len(new) > 5)
+    named = some(new, 5)
     faults = [f"skipped {item.name}. {item.reason}" for item in runtime.skipped] + runtime.issues * runtime.available
     return [
         *([Text(one_line(f"{runtime.id}: copied {named} into the library."))] if new else []),

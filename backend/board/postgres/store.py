@@ -9,7 +9,7 @@ from typing import Any, LiteralString
 
 import psycopg
 
-from ...errors import Code, ForedeckError
+from ...errors import too_new
 from ...model.board import COLUMNS, RANKS, Column, Task, Worker
 from ..store import TRAIL, Line, Step, Store, Transition
 from .link import Connection, Link
@@ -59,8 +59,7 @@ class Database(Store):
 
     def verify(self) -> None:
         if (version := self._rows("SELECT max(version) FROM foredeck.format")[0][0]) != FORMAT_VERSION:
-            message = f"{self.name} has format {version}, and this Foredeck reads {FORMAT_VERSION}. Upgrade Foredeck."
-            raise ForedeckError(Code.STORE_TOO_NEW, message)
+            raise too_new(self.name, version, FORMAT_VERSION)
 
     def now(self) -> datetime:
         return self._rows("SELECT clock_timestamp()")[0][0].astimezone(UTC)

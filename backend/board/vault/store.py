@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from ...errors import Code, ForedeckError
+from ...errors import Code, ForedeckError, too_new
 from ...files import write_atomically
 from ...folders import make_private, open_private
 from ...model.base import now
@@ -268,8 +268,7 @@ class Vault(Store):
         with suppress(FileNotFoundError, NotADirectoryError):
             version = Path(self._path("format")).read_text("utf-8-sig", errors="replace").strip()
             if version != str(FORMAT_VERSION):
-                message = f"{self.name} has format {version[:20]}, and this Foredeck reads {FORMAT_VERSION}."
-                raise ForedeckError(Code.STORE_TOO_NEW, f"{message} Upgrade Foredeck.", path=self.name)
+                raise too_new(self.name, version[:20], FORMAT_VERSION)
 
     def _damaged(self, id: str, damage: Damaged) -> ForedeckError:
         return ForedeckError(Code.CONFIG_INVALID, f"The file of task {id} in {self.name} cannot be read: {damage}.")
