@@ -4,7 +4,8 @@ import fcntl
 import os
 import stat
 import time
-from contextlib import suppress
+from collections.abc import Callable, Generator
+from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from .errors import Code, ForedeckError
@@ -19,15 +20,22 @@ def write_atomically(path: str, content: bytes, *, private: bool = True) -> None
         make_private(folder)
     else:
         os.makedirs(folder, exist_ok=True)
-    draft = os.path.join(folder, f".foredeck-{os.urandom(6).hex()}")
+    with drafted(target, private=private, publish=os.replace) as file:
+        with suppress(FileNotFoundError):
+            os.fchmod(file.fileno(), stat.S_IMODE(os.stat(target).st_mode))
+        file.write(content)
+
+
+@contextmanager
+def drafted(path: str, *, private: bool, publish: Callable[[str, str], None]) -> Generator[BinaryIO]:
+    """A file beside `path`. If the block ends well it is put on the disk, and `publish` gives it that name."""
+    draft = os.path.join(os.path.dirname(path), f".foredeck-{os.urandom(6).hex()}")
     try:
         with open(draft, "xb", opener=open_private if private else None) as file:
-            with suppress(FileNotFoundError):
-                os.fchmod(file.fileno(), stat.S_IMODE(os.stat(target).st_mode))
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, target)
+        publish(draft, path)
     finally:
         with suppress(FileNotFoundError):
             os.unlink(draft)

@@ -41,7 +41,7 @@ class Boundary:
         assert runtime.home
         self.loadout, self.runtime, self.home = loadout, runtime, runtime.home
         self.agent = loadout.agent
-        self.folder = os.path.join(boundaries_folder(folders, self.agent.uid), runtime.name)
+        self.folder = boundaries_folder(folders, self.agent.uid, runtime.name)
         self.env = self.home.moved_to(self.folder)
         self.places = self.home.places(self.env)
         self.routes = Routes.of(loadout, self.home.dialect, folders)

@@ -63,7 +63,6 @@ BELONGINGS = {
         f"state/mcp-tests/{_RECORD}",
         f"cache/registry/{_RECORD}",
         "cache/agents/*",
-        "cache/agents/.list",
         "cache/preferences",
         *(f"config/{folder}.lock" for folder in ("", "agents/", "teams/")),
         *(f"data/{folder}/.lock" for folder in ("agents", "library", "packages", "skill-sources", "mcp-logins")),

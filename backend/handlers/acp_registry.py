@@ -183,8 +183,7 @@ def _unchanged(entry: RegistryEntry, call: Call) -> Installed:
 
 def _installer(call: Call) -> Installer:
     async def report(text: str, done: int | None = None, total: int | None = None) -> None:
-        if call.on_events:
-            await call.on_events([events.Progress(at=now(), text=text, done=done, total=total)])
+        await call.tell(events.Progress(at=now(), text=text, done=done, total=total))
 
     around, env = call.around, unnested(call.caller.env)
     patience = around.settings.current().start_seconds

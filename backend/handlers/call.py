@@ -25,7 +25,7 @@ from ..sessions.registry import Sessions
 from ..sessions.surroundings import Surroundings
 from ..store.search import SearchIndex
 from ..terminals.registry import Terminals
-from .dispatch import Handlers
+from .dispatch import Handlers, Telling
 
 T = TypeVar("T")
 
@@ -45,7 +45,7 @@ class Services:
 
 
 @dataclass(frozen=True)
-class Call:
+class Call(Telling):
     services: Services
     caller: Caller
     on_events: OnEvents | None

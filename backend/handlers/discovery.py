@@ -25,13 +25,13 @@ from ..commands.discovery import (
     ShowPaths,
 )
 from ..commands.manual import known_path, manual
+from ..commands.shell_scripts import SCRIPTS
 from ..commands.table import COMMANDS, children, under
 from ..errors import Code, exit_code
 from ..folders import Folders
 from ..model.base import Change, Listing, Page
 from ..model.settings import Settings
 from .dispatch import Here, in_caller
-from .shell_scripts import SCRIPTS
 
 
 @in_caller.of(ShowHelp)

@@ -10,7 +10,7 @@ from ..commands.base import AnyCommand
 from ..commands.guard import AskPerson
 from ..errors import Code, ForedeckError
 from ..folders import Folders
-from ..model.events import OnEvents
+from ..model.events import Event, OnEvents
 
 if TYPE_CHECKING:
     from ..adapter.base import Backend
@@ -20,8 +20,24 @@ Given = TypeVar("Given")
 Result = TypeVar("Result")
 
 
+class Telling:
+    """The way back to a caller that streams."""
+
+    on_events: OnEvents | None
+
+    async def tell(self, *events: Event) -> None:
+        """Nothing, unless the caller streams."""
+        if self.on_events and events:
+            await self.on_events(list(events))
+
+    def require_stream(self, what: str) -> OnEvents:
+        if not self.on_events:
+            raise ForedeckError(Code.VALIDATION, f"{what} come only as a stream.", field="stream")
+        return self.on_events
+
+
 @dataclass(frozen=True)
-class Here:
+class Here(Telling):
     """All that a command gets if it runs in the caller: there is no store."""
 
     folders: Folders

@@ -86,7 +86,7 @@ def _drift_in(agent: Agent, only: str | None, folders: Folders) -> list[Drift]:
     """Of each boundary that exists."""
     only, found = only and runtime_for(known_runtime(only, folders), folders).name, list[Drift]()
     for name in [only] if only else runtime_names(folders):
-        folder = os.path.join(boundaries_folder(folders, agent.uid), name)
+        folder = boundaries_folder(folders, agent.uid, name)
         if os.path.isdir(folder) and (runtime := runtime_for(name, folders)).home:
             try:
                 found.append(drift_of(survey(agent, runtime, folders)))
@@ -114,8 +114,7 @@ async def run_interface(request: RunInterface, here: Here) -> RunResult | RunPre
     start = fit_out(chosen, launch, folders)
     said = list(start.remarks)
     said += (f"The MCP server {server.name} is left out: only a session can pass it on." for server in start.servers)
-    if said and here.on_events:
-        await here.on_events([Notice(block=0, level="warning", text=text) for text in said])
+    await here.tell(*(Notice(block=0, level="warning", text=text) for text in said))
     env = {**start.launch.env, **identity(folders, None), "PWD": workspace, AGENT_MARK: os.urandom(12).hex()}
     status = await _hand_over(chosen, command_line(chosen, start, request.args), workspace, env)
     return RunResult(agent=chosen.name, runtime=launch.runtime.name, exit_code=status if status >= 0 else 128 - status)

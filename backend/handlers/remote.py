@@ -23,8 +23,7 @@ async def rejoin(request: RejoinTurn, call: Call) -> TurnResult:
         for event in batch:
             own += [event] * (not has_ended or event.turn == request.turn)
             has_ended = has_ended or (isinstance(event, TurnEnded) and event.turn == request.turn)
-        if own and call.on_events:
-            await call.on_events(own)
+        await call.tell(*own)
 
     async def ended() -> None:
         for turn in under_way:

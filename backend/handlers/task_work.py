@@ -48,10 +48,6 @@ async def work(request: WorkOnTask, call: Call) -> Finished:
     branch = await finish_apart(TaskBranch.find, *where, assignment.branch, post.base, post.remote)
     bench = Bench(branch, assignment.prerequisites, f"{assignment.title}\n\nTask {assignment.task}")
 
-    async def tell(event: events.Event) -> None:
-        if call.on_events:
-            await call.on_events([event])
-
     async def attempt() -> Finished:
         settings, earlier = around.settings.read(), sessions_in(call, branch.worktree)
         for session in earlier:
@@ -60,10 +56,10 @@ async def work(request: WorkOnTask, call: Call) -> Finished:
         session = await _session(call, assignment, branch.worktree, earlier)
         if is_new or not session.record.has_context:
             set_up_first(session, settings.worktree_setup)
-        await tell(events.SessionUpdated(session=session.record, session_id=session.record.id))
+        await call.tell(events.SessionUpdated(session=session.record, session_id=session.record.id))
         async with equipped(session, assignment, request.address, call.caller):
             return await Attempt(
-                call.backend, session, bench, assignment, lambda text: tell(events.Progress(text=text))
+                call.backend, session, bench, assignment, lambda text: call.tell(events.Progress(text=text))
             ).run()
 
     return await call.services.crews.alone_in(branch.worktree.folder, assignment.task, attempt)

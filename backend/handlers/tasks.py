@@ -111,11 +111,10 @@ async def show_board(request: ShowBoard, here: Here) -> BoardSnapshot:
 
 @in_caller.of(WatchBoard)
 async def watch(request: WatchBoard, here: Here) -> Done:
-    if not here.on_events:
-        raise ForedeckError(Code.VALIDATION, "Changes come only as a stream.", field="stream")
+    send = here.require_stream("Changes")
     async with open_board(request.vault, here.caller, here.folders) as board:
         shown = await board.snapshot(request.limit)
-        await here.on_events([BoardShown(board=shown)])
+        await send([BoardShown(board=shown)])
         cost = 0.0
         with board.bell() as bell:
             while True:
@@ -130,7 +129,7 @@ async def watch(request: WatchBoard, here: Here) -> Done:
                     latest = shown.model_copy(update={"problems": [error.message]})
                 cost = time.monotonic() - began
                 if latest != shown:
-                    await here.on_events([_difference(shown, latest)])
+                    await send([_difference(shown, latest)])
                     shown = latest
                 await asyncio.sleep(max(_LEAST_REST_SECONDS, cost * _REST_PER_LOOK))
 

@@ -81,11 +81,10 @@ async def screen(request: ReadScreen, call: Call) -> Screen:
 
 @at_store.of(WatchTerminals)
 async def watch(request: WatchTerminals, call: Call) -> Done:
-    if not call.on_events:
-        raise ForedeckError(Code.VALIDATION, "`terminal watch` only streams.")
+    send = call.require_stream("Screens")
     if terminal := None if request.terminal is None else call.services.terminals.get(request.terminal):
         _refuse_own(terminal.child.mark, call)
-    await watching.watch(call.services.terminals, terminal, call.on_events)
+    await watching.watch(call.services.terminals, terminal, send)
 
 
 @at_store.of(CloseTerminal)

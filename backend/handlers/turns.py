@@ -160,7 +160,7 @@ async def agent_commands(call: Call, session: LiveSession, *, wait: bool = False
     roots = (record.workspace, call.caller.path("~"))
     folders = [os.path.join(root, folder) for root in roots for folder in runtime_of(record.program).skill_folders]
     if record.binding and not record.binding.shared_home and (home := (runtime := runtime_of(record.program)).home):
-        boundary = os.path.join(boundaries_folder(call.around.folders, record.binding.uid), runtime.name)
+        boundary = boundaries_folder(call.around.folders, record.binding.uid, runtime.name)
         folders.append(home.places(home.moved_to(boundary)).skills)
     on_disk = {name for folder in folders if os.path.isdir(folder) for name in os.listdir(folder)}
     commands = await call.around.database.run(queries.commands, record.id)

@@ -19,13 +19,12 @@ async def follow(request: FollowEvents, call: Call) -> Followed:
         raise ForedeckError(
             Code.VALIDATION, f"The log ends at {log.seq}; that number is from another store.", field="since"
         )
-    if not call.on_events:
-        raise ForedeckError(Code.VALIDATION, "Events come only as a stream.", field="stream")
+    send = call.require_stream("Events")
     if request.no_wait:
         end.set_result(log.seq)
     with call.services.attention.window() if request.window and not call.caller.is_agent else nullcontext():
         async for batch in log.follow(log.seq if request.since is None else request.since, session_id, end):
-            await call.on_events(batch)
+            await send(batch)
     return Followed(seq=end.result())
 
 
@@ -34,15 +33,14 @@ async def _follow_trail(request: FollowEvents, call: Call) -> Followed:
 
     if request.session:
         raise ForedeckError(Code.VALIDATION, "The board's trail is no session's.", field="session")
-    if not call.on_events:
-        raise ForedeckError(Code.VALIDATION, "Events come only as a stream.", field="stream")
+    send = call.require_stream("Events")
     async with open_board(request.vault, call.caller, call.around.folders) as board:
         end = await board.cursor()
         if (seq := end if request.since is None else request.since) > end:
             message = f"The trail ends at {end}; that number is from another board."
             raise ForedeckError(Code.VALIDATION, message, field="since")
         async for batch in board.trail(seq, follow=not request.no_wait):
-            await call.on_events([*batch])
+            await send([*batch])
             seq = batch[-1].seq
     return Followed(seq=seq)
 

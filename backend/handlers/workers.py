@@ -27,8 +27,7 @@ async def run_worker(request: RunWorker, here: Here) -> Done:
     worker = Worker(id=request.id, capabilities=comma_separated(request.capabilities), agent=request.agent)
 
     async def show(text: str) -> None:
-        if here.on_events:
-            await here.on_events([Logged(worker=request.id, text=text)])
+        await here.tell(Logged(worker=request.id, text=text))
 
     async with open_board(request.vault, here.caller, here.folders) as board:
         if request.exec:
@@ -60,9 +59,8 @@ async def run_upkeep(request: RunUpkeep, here: Here) -> Done:
     from ..board.upkeep import Upkeep
 
     async def say(text: str) -> None:
-        if here.on_events:
-            stamp = f"{datetime.now():%Y-%m-%d %H:%M:%S}"
-            await here.on_events([Logged(worker="", text=f"{stamp} {line}") for line in text.split("\n")])
+        stamp = f"{datetime.now():%Y-%m-%d %H:%M:%S}"
+        await here.tell(*(Logged(worker="", text=f"{stamp} {line}") for line in text.split("\n")))
 
     async with open_board(request.vault, here.caller, here.folders) as board:
         await say(f"looking after {board.store.name}, every {request.recovery_interval:g}s")
@@ -91,8 +89,7 @@ async def copy(request: CopyBoard, here: Here) -> BoardCopied:
     from ..board.copying import copy_board
 
     async def progress(done: int, total: int) -> None:
-        if here.on_events:
-            await here.on_events([Progress(text="Copying tasks", done=done, total=total)])
+        await here.tell(Progress(text="Copying tasks", done=done, total=total))
 
     async with open_board(request.vault, here.caller, here.folders) as source:
         if busy := [worker.id for worker in await source.workers() if worker.alive]:

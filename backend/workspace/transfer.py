@@ -3,11 +3,11 @@
 import os
 import shutil
 from collections.abc import Generator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import BinaryIO
 
 from ..errors import needs_overwrite
-from ..folders import open_private
+from ..files import drafted
 from .confine import require
 
 
@@ -18,20 +18,9 @@ def new_file(path: str, *, overwrite: bool) -> Generator[BinaryIO]:
         require(path, folder=False)
         if not overwrite:
             raise needs_overwrite(path)
-    os.makedirs(folder := os.path.dirname(path), exist_ok=True)
-    draft = os.path.join(folder, f".foredeck-{os.urandom(6).hex()}")
-    try:
-        with open(draft, "xb", opener=open_private) as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if overwrite:
-            os.replace(draft, path)
-        else:
-            _name_if_free(draft, path)
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(draft)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with drafted(path, private=True, publish=os.replace if overwrite else _name_if_free) as file:
+        yield file
 
 
 def copy(source: str, target: str, *, overwrite: bool) -> int:
