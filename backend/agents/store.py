@@ -29,7 +29,10 @@ class Broken(NamedTuple):
 
 
 class _Identities(Model):
-    """Kept apart from the agents' files, so that copying one cannot give two agents one boundary."""
+    """Kept apart from the agents' files, so that copying one cannot give two agents one boundary.
+
+    It is written under the agents' own lock. On macOS the two folders are one, so a lock of its own would be that one.
+    """
 
     uids: dict[str, str] = {}
     """By name. A name that was never given up has no entry, and is its own uid."""
@@ -130,7 +133,7 @@ class Agents:
         with lock_beside(self.path("any")):
             before = self.get(old)
             self._require_free(new)
-            with self._identities.edit() as table:  # First, so that it has its uid under either name.
+            with self._identities.edit_under_lock() as table:  # First, so that it has its uid under either name.
                 table.setdefault("uids", {})[new] = before.uid
             os.rename(self.path(old), self.path(new))
             self._give_up(old, renamed=before.uid)
@@ -189,7 +192,7 @@ class Agents:
 
     def _give_up(self, name: str, renamed: str | None = None) -> None:
         """The next agent of this name is another agent."""
-        with self._identities.edit() as table:
+        with self._identities.edit_under_lock() as table:
             table.setdefault("uids", {})[name] = f"{name}.{os.urandom(4).hex()}"
             table.setdefault("former", {}).pop(name, None)
             if renamed:

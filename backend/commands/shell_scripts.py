@@ -9,7 +9,7 @@ _BASH = r"""_foredeck() {
     COMPREPLY=()
     {
         read -r reply
-        [[ $reply == files ]] && compopt -o default
+        [[ $reply == files ]] && compopt -o default 2>/dev/null  # The bash of macOS has no compopt.
         while IFS= read -r reply; do COMPREPLY+=("$reply"); done
     } < <(command foredeck __complete bash "${COMP_LINE:0:COMP_POINT}" "$2" 2>/dev/null)
 }

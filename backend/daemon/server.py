@@ -31,6 +31,7 @@ from ..model.events import Event, OnEvents
 from ..processes.family import adopt_orphans
 from . import runtime_files, start
 from .http import Exchange, serving
+from .limits import allow_enough_files
 from .peers import runs_for_agent
 from .tcp import TcpListener
 
@@ -63,6 +64,7 @@ class Daemon:
     ) -> None:
         """`supervised` is given for `daemon run`."""
         adopt_orphans()
+        allow_enough_files()
         for feature in URGENT_FEATURES:  # Later, the files may be those of another version.
             load_handlers(feature)
         self._env = env
