@@ -1,6 +1,5 @@
 import shlex
 from collections.abc import Sequence
-from typing import cast
 
 from rich.text import Text
 
@@ -14,7 +13,7 @@ from ..listings import Layout, paged
 def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
     match result:
         case Page():
-            return paged(_REMEMBERED, cast("Page[Model]", result), width)
+            return paged(_REMEMBERED, result, width)
         case Login():
             return _login(result, command, width)
         case _:
