@@ -60,6 +60,7 @@ def test_a_prompt_and_a_follower_lose_and_repeat_nothing_when_the_link_drops(box
     follower = box.spawn("events", "follow", "--json", "--since", since)
     prompt = box.spawn("session", "prompt", "say one ; gate go ; say two")
     assert prompt.stdout.read(3) == "one"
+    wait_until(lambda: select.select([follower.stdout], [], [], 0)[0])  # It too has its link.
     box.set_down(True)
     box.cut()
     assert all(
