@@ -7,7 +7,7 @@ demo: .venv/.program
 	$(BIN)/foredeck demo
 
 test: .venv/.test
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n 4 --dist worksteal
 
 # Needs Linux, iproute2 and Node.js 22 or newer. See docs/testing.md.
 test-agents: .venv/.test

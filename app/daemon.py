@@ -8,6 +8,7 @@ from ..backend.daemon.claim import claim
 from ..backend.errors import Code, ForedeckError
 from ..backend.folders import Folders, open_private
 from ..backend.processes.variables import basic
+from .launcher.loading import loading
 
 
 def run_daemon(folders: Folders) -> None:
@@ -16,14 +17,15 @@ def run_daemon(folders: Folders) -> None:
     os.environ.update(env)
     os.chdir("/")
     with claim(folders) as listener:
-        import asyncio
-        import logging
+        with loading():
+            import asyncio
+            import logging
 
-        from ..backend.commands.lifetime import ListenOnTcp
-        from ..backend.daemon.logs import log_handler
-        from ..backend.daemon.server import Daemon
-        from .headless.relayed import Relays
-        from .launcher import frames
+            from ..backend.commands.lifetime import ListenOnTcp
+            from ..backend.daemon.logs import log_handler
+            from ..backend.daemon.server import Daemon
+            from .headless.relayed import Relays
+            from .launcher import frames
 
         # Any other daemon's stderr is the log already.
         outputs = [sys.stderr, open(start.log_path(folders), "a", opener=open_private)] if supervised else [sys.stderr]  # noqa: SIM115

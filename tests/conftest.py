@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
@@ -5,6 +7,12 @@ from support.deck import Deck
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """All of Foredeck and its libraries are loaded by now, and looking through them for garbage is wasted time."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture

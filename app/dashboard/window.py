@@ -108,6 +108,9 @@ class Window(App[None], inherit_bindings=False):
         except ForedeckError as error:
             self.failure = error
             self.exit()
+        except ExceptionGroup:
+            if self.is_running:  # On the way out, Textual takes the widgets apart before it cancels its workers.
+                raise
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual would print a traceback with every local variable, and an environment holds secrets."""

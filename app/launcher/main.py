@@ -11,6 +11,7 @@ from ...backend.remote.wire import BRIDGE, HOST
 from . import terminal
 from .argv import COMPLETE, Glance, glance, split_line
 from .entering import enter
+from .loading import loading
 from .routes import PATHS
 
 if TYPE_CHECKING:
@@ -123,7 +124,8 @@ def _run_here(argv: list[str], seen: Glance, link: "Link | None" = None) -> int:
         from ..dashboard.start import open_dashboard
 
         return open_dashboard(opening)
-    from ..headless.here import run_here
+    with loading():
+        from ..headless.here import run_here
 
     return run_here(argv, link)
 

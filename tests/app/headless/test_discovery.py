@@ -78,7 +78,7 @@ async def test_real_results_fit_their_schemas_and_have_a_human_form(name, cli, d
     async def check(path, *words, stdin=""):
         done, command = await cli(*path.split(), *words, "--json", stdin=stdin), LISTED[path]
         contract = next(c for c in (await cli("capabilities", path)).data["commands"] if c["path"] == path)
-        jsonschema.validate(done.data, contract["result_schema"])
+        jsonschema.Draft202012Validator(contract["result_schema"]).validate(done.data)
         result = envelope.unwrap(command, json.loads(done.stdout))
         assert describe(command.model_construct(), result, 80).plain.strip()
         seen.add(command.result_type())

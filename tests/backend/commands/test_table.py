@@ -51,7 +51,7 @@ async def test_each_command_is_whole(path, deck):
         assert f"foredeck {example}" in page
         request = await Invocation(shlex.split(example)).request(AtATerminal())
         assert type(request) is command
-        jsonschema.validate(request.model_dump(mode="json"), contract.request_schema)
+        jsonschema.Draft202012Validator(contract.request_schema).validate(request.model_dump(mode="json"))
 
     in_shell = await complete(["", "bash", f"foredeck {path}", word], backend, live=False)
     assert (word in in_shell.split()[1:]) != spec.hidden
