@@ -1,5 +1,6 @@
 """The daemon's entry point. It joins the backend's server to the headless front end, which runs here for launchers."""
 
+import errno
 import os
 import sys
 
@@ -42,6 +43,8 @@ def main(argv: list[str]) -> int:
     try:
         run_daemon(Folders.find(os.environ))
     except (ForedeckError, OSError) as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT) and not argv:
+            return start.EXIT_ERRNO + error.errno
         failure = ForedeckError.of(error)
     if argv:
         from ..backend.commands.base import Done

@@ -95,5 +95,5 @@ def _usage(parameter: Parameter) -> str:
     if parameter.positional or parameter.is_switch:
         return names
     kind = "number" if parameter.type in (int, float) else "choice" if parameter.choices else "text"
-    kind = "json" if parameter.takes_json else kind
+    kind = "json" if parameter.takes_json and str not in get_args(parameter.type) else kind
     return f"{names} {marker.value or (marker.complete or kind).upper()}"

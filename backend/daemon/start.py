@@ -17,6 +17,8 @@ GOING = 409
 ATTEMPTS = 4
 STORE_PATIENCE = 10
 EXIT_STORE_LOCKED = 75
+EXIT_ERRNO = 128
+"""Plus the errno, from a daemon whose disk has no room even for a line in its log."""
 
 DAEMON_MODULE = "foredeck.app.daemon"
 SUPERVISED = "FOREDECK_DAEMON_RUN"
@@ -110,6 +112,9 @@ def _spawn(folders: Folders, env: Mapping[str, str]) -> None:
             return
         if daemon.returncode == EXIT_STORE_LOCKED:
             raise store_locked(folders)
+        if (daemon.returncode or 0) > EXIT_ERRNO:
+            message = f"The daemon cannot write to {folders.state}: {os.strerror(daemon.returncode - EXIT_ERRNO)}."
+            raise ForedeckError(Code.IO_FAILURE, message, path=folders.state)
         if daemon.returncode is not None or time.monotonic() > deadline:
             raise ForedeckError(Code.DAEMON_UNAVAILABLE, f"The daemon did not start. Its log is {log}.", log=log)
         time.sleep(0.005)

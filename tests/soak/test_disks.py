@@ -52,7 +52,7 @@ WRITES = [
     ("agent", "create", "--name", "second", "--runtime", "demo"),
     ("agent", "edit", "first", "--description", "Changed"),
     ("task", "create", "Second"),
-    ("config", "providers", "create", "--name", "local", "--platform", "ollama", "--base-url", "http://127.0.0.1:1"),
+    ("config", "providers", "create", "local", "--platform", "ollama"),
 ]
 
 
