@@ -1,10 +1,13 @@
 """What is done with a named agent or a runtime, short of changing it."""
 
+from typing import cast
+
 from ...backend.adapter.connect import address_of
 from ...backend.commands.drift import ResolveDrift, ShowDrift
 from ...backend.commands.packages import ExportPackage, InstallPackage
 from ...backend.commands.preferences import UnsetDefault, Use
 from ...backend.commands.sessions import Authenticate, CreateSession, PreviewStart
+from ...backend.model.agents import DriftPolicy
 from ...backend.model.sessions import Choice
 from ..common.agent_questions import POLICIES
 from ..common.describe import describe
@@ -64,9 +67,9 @@ async def settle_drift(desk: Desk, name: str, runtime: str | None = None) -> boo
                 continue
             question = f"{name} was changed in its {each} boundary"
             answer = await desk.dialogs.review(question, entries_text(drift.entries), choices)
-            if not (policy := next((policy for policy in POLICIES if policy == answer), None)):
+            if not answer:
                 return False
-            fields = [entry.field for entry in drift.entries]
+            policy, fields = cast("DriftPolicy", answer), [entry.field for entry in drift.entries]
             request = ResolveDrift(name=name, policy=policy, runtime=each, field=fields, seen=drift.digest)
             desk.window.notify((await desk.call(request)).summary)
     return True

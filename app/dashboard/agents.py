@@ -48,12 +48,12 @@ class AgentsTab(Tab):
     }
     """
     BINDINGS = [
-        Binding("1", "section(0)", "Show the named agents", id="agents.named"),
-        Binding("2", "section(1)", "Show the runtimes", id="agents.runtimes"),
-        Binding("3", "section(2)", "Browse the registry", id="agents.registry"),
+        Binding("1", "section(0)", "Show the named agents", id="agents.named", priority=True),
+        Binding("2", "section(1)", "Show the runtimes", id="agents.runtimes", priority=True),
+        Binding("3", "section(2)", "Browse the registry", id="agents.registry", priority=True),
         Binding("left", "turn(-1)", "Show the list before", id="agents.previous"),
         Binding("right", "turn(1)", "Show the next list", id="agents.next"),
-        Binding("slash", "filter", "Filter the list", id="agents.filter"),
+        Binding("slash", "filter", "Filter the list", id="agents.filter", priority=True),
         Binding("full_stop", "menu", "Choose from all that can be done", id="agents.menu"),
         Binding("R", "refresh", "Read the list again", id="agents.refresh"),
     ]

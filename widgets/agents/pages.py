@@ -94,8 +94,9 @@ def runtime_page(runtime: Runtime, users: Sequence[str], key: KeyOf) -> list[Par
     check, entry = runtime.check, runtime.entry
     is_missing = bool(check.install_command and not check.available and not check.binary and check.enabled)
     later = entry and entry.update_available and f"{entry.version}; {key('runtimes.update')} updates"
+    how = f" {key('runtimes.install')} installs it." * bool(entry)
     return [
-        *(_note(f"Not installed. {key('runtimes.install')} installs it.") if is_missing else faults(check.issues)),
+        *(_note(f"Not installed.{how}") if is_missing else faults(check.issues)),
         *_facts(
             ("runtime", check.title),
             ("version", check.version),
