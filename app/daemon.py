@@ -7,7 +7,7 @@ from ..backend.daemon import start
 from ..backend.daemon.claim import claim
 from ..backend.errors import Code, ForedeckError
 from ..backend.folders import Folders, open_private
-from ..backend.processes.scrub import basic
+from ..backend.processes.variables import basic
 
 
 def run_daemon(folders: Folders) -> None:
@@ -19,7 +19,7 @@ def run_daemon(folders: Folders) -> None:
         import asyncio
         import logging
 
-        from ..backend.commands.daemon import ListenOnTcp
+        from ..backend.commands.lifetime import ListenOnTcp
         from ..backend.daemon.logs import log_handler
         from ..backend.daemon.server import Daemon
         from .headless.relayed import Relays

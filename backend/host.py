@@ -10,6 +10,7 @@ from typing import Any
 
 from .adapter.base import Backend
 from .adapter.inside import InsideBackend
+from .background import Background
 from .caller import Caller
 from .checkpoints.recorder import Checkpoints
 from .commands.base import AnyCommand
@@ -22,11 +23,10 @@ from .diagnosis.chronicle import Chronicle
 from .errors import Code, ForedeckError
 from .folders import Folders
 from .forwards.registry import Forwards
-from .handlers import at_the_store
-from .handlers.call import Call, Services
+from .handlers.call import Call, Services, at_store
 from .model.events import OnEvents
 from .processes.children import Children
-from .processes.scrub import for_agents_call
+from .processes.variables import for_agents_call
 from .proposals.inbox import Inbox
 from .proposals.rules import Rules
 from .residents import Lodging
@@ -39,7 +39,6 @@ from .store.database import Database
 from .store.log import EventLog
 from .store.payloads import Payloads
 from .store.search import SearchIndex
-from .tasks import Background
 from .terminals.registry import Terminals
 
 _TICK_SECONDS = 0.5
@@ -61,7 +60,7 @@ class Host:
             caller = replace(caller, env=for_agents_call(caller.env, self.services.around.env))
         try:
             call = Call(self.services, caller, on_events, self.backend(caller))
-            result = await at_the_store.HANDLERS.dispatch(request, caller, call, call.backend)
+            result = await at_store.dispatch(request, caller, call, call.backend)
             await self.services.around.log.flush()  # A result shows nothing that the log could still lose.
             return result
         except Exception as error:

@@ -3,10 +3,11 @@
 from typing import cast
 
 from ...backend.adapter.connect import address_of
+from ...backend.commands.accounts import Authenticate
 from ...backend.commands.drift import ResolveDrift, ShowDrift
 from ...backend.commands.packages import ExportPackage, InstallPackage
 from ...backend.commands.preferences import UnsetDefault, Use
-from ...backend.commands.sessions import Authenticate, CreateSession, PreviewStart
+from ...backend.commands.sessions import CreateSession, PreviewStart
 from ...backend.model.agents import DriftPolicy
 from ...backend.model.sessions import Choice
 from ..common.agent_questions import POLICIES

@@ -119,6 +119,9 @@ class AgentsTab(Tab):
         self.action_section(2 if isinstance(request, ListRegistry | SearchRegistry) else 0)
         self._set_filter(request.query if isinstance(request, SearchRegistry) else "")
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (action == "filter" and self.filter.has_focus)
+
     def action_section(self, place: int) -> None:
         rows = self.feed.shown = self.feed.lists[place]
         for each in self.feed.lists:

@@ -10,12 +10,12 @@ from ..acp.agent import briefly
 from ..adapter.base import Backend
 from ..board.location import open_board
 from ..caller import Caller
-from ..commands.daemon import DaemonStatus
 from ..commands.drift import ListDrift
+from ..commands.lifetime import DaemonStatus
 from ..commands.runtimes import Check, RuntimeCheck
 from ..cron.jobs import Jobs
 from ..errors import Code, ForedeckError
-from ..processes.scrub import unnested
+from ..runtimes.environment import unnested
 from ..runtimes.launch import login_command, plan
 from ..runtimes.programs import known_program
 from ..sessions.surroundings import Surroundings

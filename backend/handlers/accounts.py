@@ -1,16 +1,14 @@
-"""Commands about an agent's account rather than one conversation: its login, and what it remembers."""
-
 from collections.abc import Mapping
 
 from ..acp.agent import Agent, briefly
+from ..background import finish_in_thread
 from ..boundaries.choosing import Wish
 from ..boundaries.start import fit_out
-from ..commands.sessions import Authenticate, ListRemoteSessions, Login, LoginMethod, RemoteSession, TerminalLogin
+from ..commands.accounts import Authenticate, ListRemoteSessions, Login, LoginMethod, RemoteSession, TerminalLogin
 from ..errors import Code, ForedeckError
 from ..model.base import Page
 from ..runtimes.launch import Launch
 from ..sessions.live import LiveSession
-from ..tasks import finish_in_thread
 from .call import Call, at_store
 from .sessions import new_session
 

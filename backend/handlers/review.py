@@ -2,15 +2,15 @@
 
 import os
 
+from ..background import finish_in_thread
 from ..checkpoints import steps
 from ..checkpoints.history import History
 from ..checkpoints.shadow import Shadow
-from ..commands.changes import Review
+from ..commands.review import Review
 from ..commands.turns import PromptSession, Sent
 from ..errors import Code, ForedeckError
 from ..model.comments import Comment
 from ..paths import shorten, shown
-from ..tasks import finish_in_thread
 from ..workspace.diffs import split_lines
 from .call import Call, at_store
 from .turns import prompt

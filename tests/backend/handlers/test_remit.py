@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 from foredeck.backend.commands.agents import CreateAgent
+from foredeck.backend.commands.completion import Complete
 from foredeck.backend.commands.library import EnableMarket
 from foredeck.backend.commands.proposals import AddRule, ApproveProposal, RejectProposal
 from foredeck.backend.commands.servers import CreateServer
 from foredeck.backend.commands.setup import Init
 from foredeck.backend.commands.tasks import CreateTask, ListTasks
 from foredeck.backend.commands.teams import SendMessage
-from foredeck.backend.commands.watch import Complete
 from foredeck.backend.errors import Code, ForedeckError
 from foredeck.backend.proposals.policy import Action, Policy, own_places
 from foredeck.backend.redaction import scrub
