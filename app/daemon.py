@@ -1,5 +1,6 @@
 """The daemon's entry point. It joins the backend's server to the headless front end, which runs here for launchers."""
 
+import errno
 import os
 import sys
 
@@ -8,6 +9,7 @@ from ..backend.daemon.claim import claim
 from ..backend.errors import Code, ForedeckError
 from ..backend.folders import Folders, open_private
 from ..backend.processes.variables import basic
+from .launcher.loading import loading
 
 
 def run_daemon(folders: Folders) -> None:
@@ -16,14 +18,15 @@ def run_daemon(folders: Folders) -> None:
     os.environ.update(env)
     os.chdir("/")
     with claim(folders) as listener:
-        import asyncio
-        import logging
+        with loading():
+            import asyncio
+            import logging
 
-        from ..backend.commands.lifetime import ListenOnTcp
-        from ..backend.daemon.logs import log_handler
-        from ..backend.daemon.server import Daemon
-        from .headless.relayed import Relays
-        from .launcher import frames
+            from ..backend.commands.lifetime import ListenOnTcp
+            from ..backend.daemon.logs import log_handler
+            from ..backend.daemon.server import Daemon
+            from .headless.relayed import Relays
+            from .launcher import frames
 
         # Any other daemon's stderr is the log already.
         outputs = [sys.stderr, open(start.log_path(folders), "a", opener=open_private)] if supervised else [sys.stderr]  # noqa: SIM115
@@ -40,6 +43,8 @@ def main(argv: list[str]) -> int:
     try:
         run_daemon(Folders.find(os.environ))
     except (ForedeckError, OSError) as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT) and not argv:
+            return start.EXIT_ERRNO + error.errno
         failure = ForedeckError.of(error)
     if argv:
         from ..backend.commands.base import Done
