@@ -48,12 +48,12 @@ class AgentsTab(Tab):
     }
     """
     BINDINGS = [
-        Binding("1", "section(0)", "Show the named agents", id="agents.named"),
-        Binding("2", "section(1)", "Show the runtimes", id="agents.runtimes"),
-        Binding("3", "section(2)", "Browse the registry", id="agents.registry"),
+        Binding("1", "section(0)", "Show the named agents", id="agents.named", priority=True),
+        Binding("2", "section(1)", "Show the runtimes", id="agents.runtimes", priority=True),
+        Binding("3", "section(2)", "Browse the registry", id="agents.registry", priority=True),
         Binding("left", "turn(-1)", "Show the list before", id="agents.previous"),
         Binding("right", "turn(1)", "Show the next list", id="agents.next"),
-        Binding("slash", "filter", "Filter the list", id="agents.filter"),
+        Binding("slash", "filter", "Filter the list", id="agents.filter", priority=True),
         Binding("full_stop", "menu", "Choose from all that can be done", id="agents.menu"),
         Binding("R", "refresh", "Read the list again", id="agents.refresh"),
     ]
@@ -118,6 +118,9 @@ class AgentsTab(Tab):
         """For a command whose result is one of the lists."""
         self.action_section(2 if isinstance(request, ListRegistry | SearchRegistry) else 0)
         self._set_filter(request.query if isinstance(request, SearchRegistry) else "")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (action == "filter" and self.filter.has_focus)
 
     def action_section(self, place: int) -> None:
         rows = self.feed.shown = self.feed.lists[place]
