@@ -25,8 +25,11 @@ def run_daemon(folders: Folders) -> None:
             from ..backend.commands.lifetime import ListenOnTcp
             from ..backend.daemon.logs import log_handler
             from ..backend.daemon.server import Daemon
+            from ..backend.handlers.dispatch import load_urgent_handlers
             from .headless.relayed import Relays
             from .launcher import frames
+
+            load_urgent_handlers()
 
         # Any other daemon's stderr is the log already.
         outputs = [sys.stderr, open(start.log_path(folders), "a", opener=open_private)] if supervised else [sys.stderr]  # noqa: SIM115

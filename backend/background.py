@@ -61,3 +61,10 @@ async def _finish(running: asyncio.Future[T]) -> T:
     except asyncio.CancelledError:
         await asyncio.gather(running, return_exceptions=True)
         raise
+
+
+async def end(task: asyncio.Task[Any]) -> None:
+    """It is cancelled only once, so that it can clean up."""
+    if not task.cancelling():
+        task.cancel()
+    await asyncio.wait([task])

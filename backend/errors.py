@@ -1,9 +1,12 @@
 """Every way a command can fail, and the exit code of each."""
 
 from enum import StrEnum, auto
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .redaction import scrub, scrub_data
+
+if TYPE_CHECKING:
+    from logging import Logger
 
 
 class Code(StrEnum):
@@ -165,6 +168,13 @@ class ForedeckError(Exception):
     @classmethod
     def from_json(cls, error: dict[str, Any]) -> "ForedeckError":
         return cls(Code.__members__.get(error["code"], Code.INTERNAL_ERROR), error["message"], **error["details"])
+
+    @classmethod
+    def logged(cls, error: Exception, logger: "Logger", work: str) -> "ForedeckError":
+        """Like `of`, and an unforeseen one goes into the log with its traceback."""
+        if not isinstance(error, ForedeckError | OSError):
+            logger.error("%s failed", work, exc_info=error)
+        return cls.of(error)
 
     @classmethod
     def of(cls, error: Exception) -> "ForedeckError":

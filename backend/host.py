@@ -20,7 +20,7 @@ from .crew.crews import Crews
 from .cron.scheduler import Scheduler
 from .daemon.lifetime import Lifetime
 from .diagnosis.chronicle import Chronicle
-from .errors import Code, ForedeckError
+from .errors import ForedeckError
 from .folders import Folders
 from .forwards.registry import Forwards
 from .handlers.call import Call, Services, at_store
@@ -64,10 +64,7 @@ class Host:
             await self.services.around.log.flush()  # A result shows nothing that the log could still lose.
             return result
         except Exception as error:
-            named = ForedeckError.of(error)
-            if named.code == Code.INTERNAL_ERROR and named is not error:
-                logger.exception("%s failed", request.spec.path)
-            raise named from None
+            raise ForedeckError.logged(error, logger, request.spec.path) from None
 
 
 @asynccontextmanager

@@ -65,10 +65,8 @@ async def execute(argv: Sequence[str], console: Console, backend: Backend, reque
     except Exception as error:
         if console.is_closed:  # The backend gives any failure of the events' reader a name, a closed pipe included.
             raise BrokenPipeError from None
-        if not isinstance(error, ForedeckError | OSError):
-            logger.exception("%s failed", invocation.path)
         working.cancel()
-        return await printer.failure(ForedeckError.of(error))
+        return await printer.failure(ForedeckError.logged(error, logger, invocation.path))
     finally:
         working.cancel()
         interrupted.cancel()

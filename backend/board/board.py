@@ -106,8 +106,8 @@ class Board:
         """From review, or from failed, back to pending. Its work stays, with the comments for the next attempt."""
         return await self.change(id, transitions.revise(comments))
 
-    async def mark_merged(self, id: str, commit: str) -> Task:
-        return await self.change(id, transitions.mark_merged(commit))
+    async def mark_merged(self, id: str, commit: str, work: Work | None = None) -> Task:
+        return await self.change(id, transitions.mark_merged(commit, work))
 
     async def claim(self, worker: str, capabilities: list[str], lease: float) -> Task | None:
         step = transitions.claim(worker, os.urandom(8).hex(), lease)

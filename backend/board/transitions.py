@@ -116,10 +116,12 @@ def revise(comments: list[str]) -> Transition:
     return step
 
 
-def mark_merged(commit: str) -> Transition:
+def mark_merged(commit: str, work: Work | None = None) -> Transition:
+    """`work` takes the place of what the task has."""
+
     def step(task: Task, now: datetime) -> Step:
-        work = _require(task, "merged", "review").work or Work()
-        return _step(task, now, "task_merged", commit, work=work.model_copy(update={"merged": commit}))
+        had = _require(task, "merged", "review").work or Work()
+        return _step(task, now, "task_merged", commit, work=(work or had).model_copy(update={"merged": commit}))
 
     return step
 

@@ -174,9 +174,7 @@ class WorkerLoop:
             await self._say(f"task {task.id} claimed: {headline(task.description)}")
             return await self.executor(Run(self.board, self.worker, task, self._log))
         except Exception as error:
-            if not isinstance(error, ForedeckError | OSError):
-                logger.exception("Task %s failed", task.id)
-            return Failure(ForedeckError.of(error).message)
+            return Failure(ForedeckError.logged(error, logger, f"Task {task.id}").message)
 
     async def _report(self, task: Task, outcome: Result | Failure) -> None:
         board = self.board

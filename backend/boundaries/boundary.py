@@ -15,7 +15,8 @@ from ..folders import Folders, make_private
 from ..library.skills import read_skill
 from ..model.base import Model, now
 from ..runtimes.catalogue import Runtime
-from ..runtimes.dialects import read_entries, to_server
+from ..runtimes.dialects import to_server
+from ..runtimes.settings_files import read_entries
 from ..workspace.diffs import MAX_FILE, read_file
 from . import keys
 from .loadout import Loadout, plain

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 
 from ..errors import Code, ForedeckError
 from ..files import write_atomically
-from ..runtimes.dialects import parse, read_text
+from ..runtimes.settings_files import parse, read_text
 
 Key = tuple[str, ...]
 

@@ -2,12 +2,11 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ..commands.runtimes import Check
-from ..config.json_text import load_json
+from ..errors import ForedeckError
 from ..model.fold import headline
 from ..model.phrases import some
 from ..paths import shown
@@ -15,6 +14,7 @@ from ..redaction import scrub
 from ..runtimes.bypasses import Bypasses
 from ..runtimes.powers import flattened
 from ..runtimes.programs import Program
+from ..runtimes.settings_files import parse
 from ..workspace.diffs import read_file
 
 _MOST_SHOWN = 3
@@ -29,7 +29,7 @@ def check_allowances(program: Program, env: Mapping[str, str]) -> Iterator[Check
         name = shown(str(path))
         try:
             allowed, overruled = _allowed((read_file(str(path)) or b"").decode("utf-8-sig"), path, program.bypasses)
-        except (ValueError, OSError, RecursionError):
+        except (ForedeckError, ValueError, OSError, RecursionError):
             message = f"{name} cannot be read, so what it allows is unknown."
             yield Check(id=id, status="warning", message=message, fix="Correct the file.")
             continue
@@ -55,7 +55,7 @@ def _allowed(text: str, path: Path, bypasses: Bypasses) -> tuple[list[str], list
     if rule := next((rule for pattern, rule in bypasses.rules.items() if path.match(pattern)), None):
         count = len(re.findall(rf"^[^#\n]*{rule}", text, re.MULTILINE))
         return [f"{count} allowing rule{'s' * (count > 1)}"] if count else [], []
-    settings = tomllib.loads(text) if path.suffix == ".toml" else load_json(text.strip() or "{}")
+    settings = parse(str(path), text)
     allowed, overruled = list[str](), list[str]()
     for key, value in flattened(settings, ""):
         for patterns, found in ((bypasses.overruled, overruled), (bypasses.keys, allowed)):

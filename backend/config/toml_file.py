@@ -24,6 +24,11 @@ def plain_key(key: str) -> str:
     return key.lower().replace("-", "_")
 
 
+def as_written(table: Any, key: str) -> str:
+    """The person's own spelling of a key, if the table has it."""
+    return next((written for written in table if key in (written.lower(), plain_key(written))), key)
+
+
 def lower_case(table: Any, *words: str) -> Any:
     """A table with its keys, and the values of the keys in `words`, as people may type them in either case."""
     if not isinstance(table, dict):

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ..background import end
 from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..residents import Lodging, Resident
@@ -59,13 +60,6 @@ class Crews(Resident):
 def tool_files(folders: Folders) -> str:
     """Where the tools of a task's session find their board."""
     return os.path.join(folders.state, "task-tools")
-
-
-async def end(task: asyncio.Task[Any]) -> None:
-    """It is cancelled only once, so that it can clean up."""
-    if not task.cancelling():
-        task.cancel()
-    await asyncio.wait([task])
 
 
 def _stopping() -> ForedeckError:

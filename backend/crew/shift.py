@@ -6,6 +6,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from functools import partial
 
 from ..adapter.base import Backend
+from ..background import end
 from ..board.board import Board
 from ..board.upkeep import Upkeep
 from ..board.worker import WorkerLoop
@@ -14,7 +15,6 @@ from ..model.base import now
 from ..model.board import Worker
 from ..model.crew import Member, Team
 from ..pulse import Pulse
-from .crews import end
 from .executor import AgentExecutor, agent_executor
 
 Opening = AbstractAsyncContextManager[Board]
@@ -104,6 +104,4 @@ class Shift:
         try:
             await loop.work()
         except Exception as error:
-            if not isinstance(error, ForedeckError | OSError):
-                logger.exception("Worker %s failed", loop.worker.id)
-            self._problems[loop.worker.id] = ForedeckError.of(error).message
+            self._problems[loop.worker.id] = ForedeckError.logged(error, logger, f"Worker {loop.worker.id}").message

@@ -126,9 +126,7 @@ class Runs:
             await self._perform(job, partial(self._note, job.id, run_id))
             failure = None
         except Exception as error:
-            failure = ForedeckError.of(error)
-            if not isinstance(error, ForedeckError | OSError):
-                logger.exception("job %s: run %s broke", job.id, run_id)
+            failure = ForedeckError.logged(error, logger, f"job {job.id}: run {run_id}")
         finally:
             try:
                 await self._end(job.id, run_id, failure)

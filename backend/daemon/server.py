@@ -20,12 +20,11 @@ from ..caller import Caller
 from ..commands import envelope
 from ..commands.base import AnyCommand, build, in_domain
 from ..commands.lifetime import ListenOnTcp
-from ..commands.table import COMMANDS, URGENT_FEATURES
+from ..commands.table import COMMANDS
 from ..commands.terminals import WatchTerminals
 from ..commands.watch import FollowEvents
 from ..errors import Code, ForedeckError
 from ..folders import Folders
-from ..handlers.dispatch import load_handlers
 from ..host import Host, open_host
 from ..model.events import Event, OnEvents
 from ..processes.family import adopt_orphans
@@ -65,8 +64,6 @@ class Daemon:
         """`supervised` is given for `daemon run`."""
         adopt_orphans()
         allow_enough_files()
-        for feature in URGENT_FEATURES:  # Later, the files may be those of another version.
-            load_handlers(feature)
         self._env = env
         async with AsyncExitStack() as closing:
             try:

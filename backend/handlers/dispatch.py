@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from ..caller import Caller
 from ..commands.base import AnyCommand
 from ..commands.guard import AskPerson
+from ..commands.table import URGENT_FEATURES
 from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..model.events import Event, OnEvents
@@ -66,7 +67,7 @@ class Handlers(Generic[Given]):
         if caller.is_agent and not request.for_agents():
             raise ForedeckError(Code.FORBIDDEN, f"`{path}` is for people, and this call comes from an agent's process.")
         if type(request) not in self.by_command and request.spec.runs != "terminal":
-            load_handlers(request.feature())
+            _load(request.feature())
         if not (handler := self.by_command.get(type(request))):
             raise ForedeckError(Code.LOCAL_ONLY, f"`{path}` runs only from a shell of its own.")
         if caller.is_agent and request.for_agents() == "ask":
@@ -76,9 +77,15 @@ class Handlers(Generic[Given]):
         return await handler(request, given)
 
 
-def load_handlers(feature: str) -> None:
+def _load(feature: str) -> None:
     """They are in the module of the feature's name, which registers them as it is imported."""
     import_module(f".{feature}", __package__)
+
+
+def load_urgent_handlers() -> None:
+    """For a daemon's start. They must work after an upgrade, when the files are those of another version."""
+    for feature in URGENT_FEATURES:
+        _load(feature)
 
 
 in_caller = Handlers[Here]()

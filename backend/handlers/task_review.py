@@ -116,8 +116,7 @@ async def _merge(board: Board, task: Task, review: Review, seen: str | None) -> 
     naming = ("-m", f"Merge task {task.id}: {title}")
     commit, files = await finish_apart(worktrees.merge_commit, branch.worktree, tip, branch.env, *naming)
     work = work.model_copy(update={"commit": tip, "start": work.start if commit == before else before})
-    mark = transitions.mark_merged(commit)
-    await board.change(task.id, lambda stored, now: mark(stored.model_copy(update={"work": work}), now))
+    await board.mark_merged(task.id, commit, work)
     return commit, files
 
 

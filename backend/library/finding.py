@@ -13,7 +13,8 @@ from ..model.library import Candidate, Elsewhere, Kind, McpServer
 from ..model.server_secrets import shown_args, shown_url
 from ..paths import is_within, shown
 from ..runtimes.catalogue import RUNTIMES
-from ..runtimes.dialects import read_entries, to_server
+from ..runtimes.dialects import to_server
+from ..runtimes.settings_files import read_entries
 from .skills import about_folder, main_file, read_skill
 from .sources import Sources
 from .store import Content, Shelf, check_capability_name

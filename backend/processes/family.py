@@ -95,19 +95,8 @@ def _living(pids: Iterable[int]) -> list[psutil.Process]:
     return found
 
 
-def descends_from(pid: int, ancestor: int) -> bool:
-    """A process that can no longer be examined counts as a descendant: the answer guards what agents may do."""
-    try:
-        while pid > 1:
-            if (pid := psutil.Process(pid).ppid()) == ancestor:
-                return True
-    except psutil.Error:
-        return True
-    return False
-
-
 def adopt_orphans() -> None:
-    """On Linux, keep a process that detaches from an agent among our descendants, where `descends_from` knows it."""
+    """On Linux, keep a process that detaches from an agent among our descendants, where the guard knows it."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, ConfigDict, Field
 
 from ..config.edited_file import fault_of, lock_beside
 from ..config.records import Records
-from ..config.toml_file import TomlFile, lower_case, plain_key
+from ..config.toml_file import TomlFile, as_written, lower_case
 from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..model.base import Change, Model
@@ -132,7 +132,7 @@ class Providers:
         with lock_beside(self._file.path):
             before = self.get(name)
             with self._file.edit_under_lock() as document:
-                del document[_spelling(document, "providers")][before.id]
+                del document[as_written(document, "providers")][before.id]
             self._keys.drop(before.id)
             self._checks.drop(before.id)
             return Change(before=before)
@@ -150,15 +150,15 @@ class Providers:
         remember([key])
         wanted = entry.model_dump(exclude_defaults=True)
         with self._file.edit_under_lock() as document:
-            tables = document.setdefault(_spelling(document, "providers"), tomlkit.table(is_super_table=True))
+            tables = document.setdefault(as_written(document, "providers"), tomlkit.table(is_super_table=True))
             if provider_id not in tables:
                 tables[provider_id] = wanted
             table = tables[provider_id]
             for name in Entry.model_fields:
                 if name not in wanted:
-                    table.pop(_spelling(table, name), None)
-                elif table.get(_spelling(table, name)) != wanted[name]:
-                    table[_spelling(table, name)] = wanted[name]
+                    table.pop(as_written(table, name), None)
+                elif table.get(as_written(table, name)) != wanted[name]:
+                    table[as_written(table, name)] = wanted[name]
         if key:
             self._keys.put(provider_id, _Key(base_url=entry.base_url, key=key))
         elif key is not None:
@@ -191,7 +191,3 @@ class Providers:
             health=checked.health if checked and current else None,
             problem=f"Its key was given for {key.base_url}; give it again." if key and moved else None,
         )
-
-
-def _spelling(table: Any, name: str) -> str:
-    return next((key for key in table if plain_key(key) == name), name)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError
 
 from ..commands.acp_registry import Distribution
+from ..config.edited_file import fault_of
 from ..model.base import Model
 from ..model.programs import RuntimeName, Variables, Word
 from ..runtimes.catalogue import RUNTIMES
@@ -64,8 +65,7 @@ class Entry(Model):
             try:
                 binary = _Archive.model_validate(target)
             except ValidationError as invalid:
-                problem = invalid.errors()[0]
-                return None, f"Its entry is faulty: {'.'.join(map(str, problem['loc']))}: {problem['msg']}."
+                return None, f"Its entry is faulty: {fault_of(invalid)}."
             started = {"program": binary.cmd, "args": binary.args, "env": binary.env}
             checksum = binary.sha256 and binary.sha256.lower()
             return Distribution.model_validate(

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from ..config.toml_file import TomlFile, lower_case
+from ..config.toml_file import TomlFile, as_written, lower_case
 from ..folders import Folders
 from ..model.base import Model
 from ..model.programs import RuntimeName, Variables, Word
@@ -38,13 +38,13 @@ class OverridesFile(TomlFile[dict[str, Override]]):
 
         old, new = (override.model_dump(exclude_defaults=True) for override in (before, after))
         with self.edit() as document:
-            tables = document.setdefault(_as_written(document, "runtimes"), tomlkit.table(is_super_table=True))
-            table = tables.setdefault(name := _as_written(tables, name), tomlkit.table())
+            tables = document.setdefault(as_written(document, "runtimes"), tomlkit.table(is_super_table=True))
+            table = tables.setdefault(name := as_written(tables, name), tomlkit.table())
             for key in Override.model_fields:
                 if key not in new and key in old:
-                    table.pop(_as_written(table, key), None)
+                    table.pop(as_written(table, key), None)
                 elif new.get(key) != old.get(key):
-                    table[_as_written(table, key)] = new[key]
+                    table[as_written(table, key)] = new[key]
             if not table:
                 del tables[name]
         if after.env:  # A file that was made by hand keeps its mode.
@@ -66,7 +66,3 @@ def _interpret(data: dict[str, Any]) -> dict[str, Override]:
     overrides = _Document.model_validate(data).runtimes
     remember(secret for override in overrides.values() for secret in secrets_stored_in(override.env))
     return overrides
-
-
-def _as_written(table: Any, key: str) -> str:
-    return next((written for written in table if written.lower() == key), key)

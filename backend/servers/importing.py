@@ -6,7 +6,8 @@ from typing import Any, cast
 from ..commands.servers import SERVER_KEYS
 from ..errors import Code, ForedeckError
 from ..model.library import McpServer
-from ..runtimes.dialects import parse, read_text, to_server
+from ..runtimes.dialects import to_server
+from ..runtimes.settings_files import parse, read_text
 from .editing import checked, usual_transport
 
 MOST_SERVERS = 1000

@@ -6,6 +6,7 @@ import shlex
 import sys
 from urllib.parse import quote
 
+from ..caller import CONVERSATION
 from ..files import write_atomically
 from ..folders import Folders
 from ..workspace.diffs import read_file
@@ -18,7 +19,7 @@ def identity(folders: Folders, session_id: str | None) -> dict[str, str]:
     return {
         "FOREDECK_HELPER_BIN": _program(folders),
         "FOREDECK_BASE_URL": f"http+unix://{quote(os.fsencode(folders.socket), safe='')}",
-        "FOREDECK_CONVERSATION_ID": session_id or "",
+        CONVERSATION: session_id or "",
         "FOREDECK_USER_ID": getpass.getuser(),
         **folders.as_env(),
     }

@@ -61,9 +61,7 @@ class Tools:
         try:
             reply = envelope.success(await self._backend.call(self._request(params.name, params.arguments or {})))
         except Exception as error:
-            if not isinstance(error, ForedeckError | OSError):
-                logger.exception("%s failed", params.name)
-            reply = envelope.failure(ForedeckError.of(error))
+            reply = envelope.failure(ForedeckError.logged(error, logger, params.name))
         text = types.TextContent(type="text", text=json.dumps(reply, ensure_ascii=False))
         return types.CallToolResult(content=[text], structured_content=reply, is_error=not reply["success"])
 

@@ -7,7 +7,8 @@ import pytest
 from foredeck.backend.agents.store import Agents
 from foredeck.backend.errors import Code
 from foredeck.backend.runtimes.catalogue import RUNTIMES
-from foredeck.backend.runtimes.dialects import read_entries, to_server
+from foredeck.backend.runtimes.dialects import to_server
+from foredeck.backend.runtimes.settings_files import read_entries
 from support.outfit import SECRET, SYSTEM, Housed, contents, edit, refusal, reviewer, server, shelve, skill, start
 
 HOUSED = [name for name, runtime in RUNTIMES.items() if runtime.home]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from foredeck.backend.boundaries.keys import set_keys
 from foredeck.backend.errors import ForedeckError
-from foredeck.backend.runtimes.dialects import parse
+from foredeck.backend.runtimes.settings_files import parse
 
 JSON = """\
 // mine

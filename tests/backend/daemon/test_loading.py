@@ -6,8 +6,8 @@ from foredeck.backend.commands.table import COMMANDS
 
 def test_a_daemon_starts_with_the_urgent_handlers_and_without_the_services_that_few_calls_need():
     code = (
-        "import sys; from foredeck.backend.daemon import server\n"
-        "list(map(server.load_handlers, server.URGENT_FEATURES)); print(*sys.modules)"
+        "import sys, foredeck.backend.daemon.server; from foredeck.backend.handlers import dispatch\n"
+        "dispatch.load_urgent_handlers(); print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     loaded = {name.removeprefix("foredeck.backend.") for name in modules}
