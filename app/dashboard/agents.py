@@ -120,7 +120,7 @@ class AgentsTab(Tab):
         self._set_filter(request.query if isinstance(request, SearchRegistry) else "")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (action == "filter" and self.filter.has_focus)
+        return not (action == "filter" and self.screen.focused is self.filter)
 
     def action_section(self, place: int) -> None:
         rows = self.feed.shown = self.feed.lists[place]
