@@ -33,13 +33,13 @@ class TaskPage(Reviewing):
         """What stands in the way of a merge, or of showing the diff."""
         self._feed = BoardFeed(desk)
         self._story: TaskStory | None = None
-        self._is_stale = self._is_loading = self._is_untouched = False
+        self._is_stale = self._is_loading = self._is_new = False
         self._listed: object = None
 
     def open(self, feed: BoardFeed, card: Card) -> None:
         self._feed, self.card, self._subject = feed, card, _subject(card)
         self._story = self.diff = self._listed = None
-        self.trouble, self.display, self._is_untouched = "", True, True
+        self.trouble, self.display, self._is_new = "", True, True
         self.list.point_at(None)
         self.enter()
 
@@ -77,10 +77,11 @@ class TaskPage(Reviewing):
             self.list.border_title = Text(one_line(f"Task {card.id} · {headline(card.description)}"))
             self.list.border_subtitle = Text(f"{badge.mark} {badge.word}", self.list.palette.style(badge.tone))
             self.list.show(self._turns, comments)
-            if self._is_untouched and not self._is_in_diff:
+            if self._is_new:  # A review starts at its first file, once there are files.
+                self._is_new = self.diff is None
                 self.list.point_at(str(self._turns[0].id))
-                if self.diff and card.in_column == "review":
-                    self._is_untouched = not self.action_file(1)
+                if card.in_column == "review" and not self._is_in_diff:
+                    self.action_file(1)
             self.list.refresh()
             self._show_entry()
 
