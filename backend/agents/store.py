@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from difflib import get_close_matches
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from ..files import write_atomically
 from ..folders import Folders
 from ..model.agents import Agent
 from ..model.base import Model
+from ..model.phrases import did_you_mean
 from ..paths import shown
 from .document import agent_from, data_of
 from .names import check_name, is_name
@@ -29,7 +29,10 @@ class Broken(NamedTuple):
 
 
 class _Identities(Model):
-    """Kept apart from the agents' files, so that copying one cannot give two agents one boundary."""
+    """Kept apart from the agents' files, so that copying one cannot give two agents one boundary.
+
+    It is written under the agents' own lock. On macOS the two folders are one, so a lock of its own would be that one.
+    """
 
     uids: dict[str, str] = {}
     """By name. A name that was never given up has no entry, and is its own uid."""
@@ -130,7 +133,7 @@ class Agents:
         with lock_beside(self.path("any")):
             before = self.get(old)
             self._require_free(new)
-            with self._identities.edit() as table:  # First, so that it has its uid under either name.
+            with self._identities.edit_under_lock() as table:  # First, so that it has its uid under either name.
                 table.setdefault("uids", {})[new] = before.uid
             os.rename(self.path(old), self.path(new))
             self._give_up(old, renamed=before.uid)
@@ -162,8 +165,7 @@ class Agents:
             raise ForedeckError(Code.CONFIG_INVALID, message, path=self.path(agent.name)) from None
 
     def not_found(self, name: str) -> ForedeckError:
-        near = get_close_matches(name.lower(), self.names(), n=1)
-        message = f"There is no agent named {name!r}." + (f" Did you mean {near[0]}?" if near else "")
+        message = f"There is no agent named {name!r}." + did_you_mean(name.lower(), self.names())
         return ForedeckError(Code.AGENT_NOT_FOUND, message, name=name, suggested_command="foredeck agent list")
 
     def _entries(self) -> list[os.DirEntry[str]]:
@@ -190,7 +192,7 @@ class Agents:
 
     def _give_up(self, name: str, renamed: str | None = None) -> None:
         """The next agent of this name is another agent."""
-        with self._identities.edit() as table:
+        with self._identities.edit_under_lock() as table:
             table.setdefault("uids", {})[name] = f"{name}.{os.urandom(4).hex()}"
             table.setdefault("former", {}).pop(name, None)
             if renamed:

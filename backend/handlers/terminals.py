@@ -14,7 +14,7 @@ from ..commands.terminals import (
     TypeInTerminal,
     WatchTerminals,
 )
-from ..errors import Code, ForedeckError
+from ..errors import Code, ForedeckError, missing
 from ..model.base import Page
 from ..model.terminals import Screen, Terminal, Typed
 from ..processes.variables import TERMINAL_MARK
@@ -45,8 +45,7 @@ async def type_in(request: TypeInTerminal, call: Call) -> Terminal:
     inputs = [Typed(kind="paste" if request.paste else "text", text=request.text)] if request.text else []
     inputs += [Typed(kind="key", text=key) for key in [*request.key, *["enter"] * request.enter]]
     if not inputs:
-        hint = "Give a text, --key or --enter."
-        raise ForedeckError(Code.MISSING_INPUT, hint, field="text", hint=hint)
+        raise missing("Give a text, --key or --enter.", "text")
     terminal.send(inputs, strict=True)
     return terminal.record
 
@@ -82,11 +81,10 @@ async def screen(request: ReadScreen, call: Call) -> Screen:
 
 @at_store.of(WatchTerminals)
 async def watch(request: WatchTerminals, call: Call) -> Done:
-    if not call.on_events:
-        raise ForedeckError(Code.VALIDATION, "`terminal watch` only streams.")
+    send = call.require_stream("Screens")
     if terminal := None if request.terminal is None else call.services.terminals.get(request.terminal):
         _refuse_own(terminal.child.mark, call)
-    await watching.watch(call.services.terminals, terminal, call.on_events)
+    await watching.watch(call.services.terminals, terminal, send)
 
 
 @at_store.of(CloseTerminal)

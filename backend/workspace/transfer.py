@@ -3,11 +3,11 @@
 import os
 import shutil
 from collections.abc import Generator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import BinaryIO
 
-from ..errors import Code, ForedeckError
-from ..folders import open_private
+from ..errors import needs_overwrite
+from ..files import drafted
 from .confine import require
 
 
@@ -17,21 +17,10 @@ def new_file(path: str, *, overwrite: bool) -> Generator[BinaryIO]:
     if os.path.lexists(path):
         require(path, folder=False)
         if not overwrite:
-            raise _exists(path)
-    os.makedirs(folder := os.path.dirname(path), exist_ok=True)
-    draft = os.path.join(folder, f".foredeck-{os.urandom(6).hex()}")
-    try:
-        with open(draft, "xb", opener=open_private) as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if overwrite:
-            os.replace(draft, path)
-        else:
-            _name_if_free(draft, path)
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(draft)
+            raise needs_overwrite(path)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with drafted(path, private=True, publish=os.replace if overwrite else _name_if_free) as file:
+        yield file
 
 
 def copy(source: str, target: str, *, overwrite: bool) -> int:
@@ -52,12 +41,5 @@ def _name_if_free(draft: str, path: str) -> None:
         os.link(draft, path)  # Unlike a rename, it fails if a file has appeared meanwhile.
     except OSError:
         if os.path.lexists(path):
-            raise _exists(path) from None
+            raise needs_overwrite(path) from None
         os.replace(draft, path)  # FAT and some network drives have no links.
-
-
-def _exists(path: str) -> ForedeckError:
-    hint = f"{path} exists. Replace it?"
-    return ForedeckError(
-        Code.FILE_EXISTS, f"{path} exists. Add --overwrite to replace it.", field="overwrite", hint=hint
-    )
