@@ -29,9 +29,9 @@ from .forms import asked, run_form
 from .managing import pick_option
 
 if TYPE_CHECKING:
-    from .agents import AgentsTab
-    from .board import BoardTab
-    from .health import HealthTab
+    from .agents.tab import AgentsTab
+    from .board.tab import BoardTab
+    from .health.tab import HealthTab
 
 OWN_SLASHES = {"exit": "Close the dashboard. Sessions keep running."}
 _UNLISTED = ("palette", "back")

@@ -16,7 +16,7 @@ from ...backend.model.sessions import Choice
 from ...themes.palette import Palette
 from ..dialogs.choices import matching
 from ..drawing.wording import Badge
-from ..health.records import RecordList
+from ..records import RecordList
 from ..rows import spread
 
 _DEFAULT = Badge("★", "default", "accent")

@@ -7,7 +7,7 @@ from ...backend.model.providers import Provider
 from ...backend.model.servers import Server
 from ..drawing.connections import provider_badge, provider_facts, server_badge, server_facts, whereabouts
 from ..drawing.wording import age
-from .records import EditableList, Summary
+from ..records import EditableList, Summary
 
 
 class ProviderList(EditableList[Provider]):

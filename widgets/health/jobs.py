@@ -9,8 +9,8 @@ from ...backend.model.cron import Job, JobRun
 from ...backend.model.safe_text import one_line
 from ..drawing.job_wording import RUN_BADGES, job_facts, next_run, run_note, took
 from ..drawing.wording import Badge, age
+from ..records import EditableList, RecordList, Summary
 from ..rows import spread
-from .records import EditableList, RecordList, Summary
 
 
 class JobList(EditableList[Job]):

@@ -11,7 +11,7 @@ from ...themes.palette import Palette
 from ..drawing.health_wording import hint_subject
 from ..drawing.layout import lines
 from ..drawing.wording import Badge
-from .records import RecordList, Summary
+from ..records import RecordList, Summary
 
 _WAITING = {
     "proposal": "needs you",

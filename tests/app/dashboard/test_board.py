@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from foredeck.app.dashboard import board_feed
+from foredeck.app.dashboard.board import feed as board_feed
 from foredeck.backend.commands.teams import CreateTeam
 from foredeck.backend.model.base import now
 from foredeck.backend.model.board import Worker

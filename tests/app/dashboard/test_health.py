@@ -4,7 +4,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from foredeck.app.dashboard import health
+from foredeck.app.dashboard.health import tab as health
 from foredeck.backend.commands.cron import CreateJob, ListJobs
 from foredeck.backend.commands.providers import ListProviders
 from foredeck.backend.commands.servers import CreateServer, ListServers, ProbeServer

@@ -8,7 +8,7 @@ from foredeck.backend.model.servers import Server, ServerTest, ServerTool, Shown
 from foredeck.backend.providers.store import Providers
 from foredeck.widgets.health.connections import ProviderList, ServerList
 from foredeck.widgets.health.forms import provider_form, server_form
-from foredeck.widgets.health.records import RecordPane
+from foredeck.widgets.records import RecordPane
 from support.deck import eventually
 
 from ..dialogs.driver import opened, result

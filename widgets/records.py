@@ -13,10 +13,10 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
-from ...backend.model.safe_text import one_line
-from ...themes.palette import Palette
-from ..drawing.wording import Badge
-from ..rows import RowList, spread
+from ..backend.model.safe_text import one_line
+from ..themes.palette import Palette
+from .drawing.wording import Badge
+from .rows import RowList, spread
 
 Record = TypeVar("Record")
 

@@ -5,25 +5,25 @@ from typing import TYPE_CHECKING
 
 from textual import on
 
-from ...backend.commands.base import AnyCommand
-from ...backend.commands.completion import Complete
-from ...backend.commands.cron import DeleteJob, GetJob, JobHistory, ListJobs, RunJob, UpdateJob
-from ...backend.model.cron import Job, JobRun
-from ...backend.model.diagnosis import Diagnosis
-from ...backend.model.sessions import Choice
-from ...widgets.bars import Hint
-from ...widgets.dialogs.form import Values
-from ...widgets.drawing.job_wording import run_note
-from ...widgets.drawing.layout import lines
-from ...widgets.health.job_form import JobForm
-from ...widgets.health.jobs import JobList, RunList, session_of
-from ...widgets.health.records import RecordPane
-from ...widgets.rows import RowList
-from . import creating
-from .health_page import RecordsPage
+from ....backend.commands.base import AnyCommand
+from ....backend.commands.completion import Complete
+from ....backend.commands.cron import DeleteJob, GetJob, JobHistory, ListJobs, RunJob, UpdateJob
+from ....backend.model.cron import Job, JobRun
+from ....backend.model.diagnosis import Diagnosis
+from ....backend.model.sessions import Choice
+from ....widgets.bars import Hint
+from ....widgets.dialogs.form import Values
+from ....widgets.drawing.job_wording import run_note
+from ....widgets.drawing.layout import lines
+from ....widgets.health.job_form import JobForm
+from ....widgets.health.jobs import JobList, RunList, session_of
+from ....widgets.records import RecordPane
+from ....widgets.rows import RowList
+from .. import creating
+from .page import RecordsPage
 
 if TYPE_CHECKING:
-    from .health import HealthTab
+    from .tab import HealthTab
 
 
 class JobsPage(RecordsPage[Job]):

@@ -9,25 +9,24 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 
-from ...backend.commands.base import AnyCommand
-from ...backend.commands.cron import ListJobs
-from ...backend.commands.diagnose import DiagnoseOverview, ListCosts
-from ...backend.errors import ForedeckError
-from ...backend.model.events import Event
-from ...widgets.bars import Banner, Bar, Hint, key_name
-from ...widgets.health.connections import ProviderList, ServerList
-from ...widgets.health.jobs import JobList, RunList
-from ...widgets.health.records import EditableList
-from ...widgets.health.sections import SectionBar
-from ...widgets.health.troubles import TroubleList
-from .desk import Desk
-from .health_connections import ProvidersPage, ServersPage
-from .health_costs import CostsPage
-from .health_jobs import JobsPage
-from .health_log import LogPage
-from .health_overview import OverviewPage
-from .health_page import HealthPage, RecordsPage
-from .tabs import Tab
+from ....backend.commands.base import AnyCommand
+from ....backend.commands.cron import ListJobs
+from ....backend.commands.diagnose import DiagnoseOverview, ListCosts
+from ....backend.errors import ForedeckError
+from ....backend.model.events import Event
+from ....widgets.bars import Banner, Bar, Hint, SectionBar, key_name
+from ....widgets.health.connections import ProviderList, ServerList
+from ....widgets.health.jobs import JobList, RunList
+from ....widgets.health.troubles import TroubleList
+from ....widgets.records import EditableList
+from ..desk import Desk
+from ..tabs import Tab
+from .connections import ProvidersPage, ServersPage
+from .costs import CostsPage
+from .jobs import JobsPage
+from .log import LogPage
+from .overview import OverviewPage
+from .page import HealthPage, RecordsPage
 
 REFRESH_SECONDS = 2.0
 _KEYS_IN_A_NARROW_ROW = 4

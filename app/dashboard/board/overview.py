@@ -10,20 +10,20 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
-from ...backend.commands.tasks import TraceTask
-from ...backend.errors import Code, ForedeckError
-from ...backend.model.board import COLUMNS, Card, Column
-from ...backend.model.safe_text import one_line
-from ...widgets.board.cards import Seen
-from ...widgets.board.entries import Entry, TaskEntry
-from ...widgets.board.lanes import Lanes
-from ...widgets.board.story import story_parts
-from ...widgets.board.workers import WorkerList, hands
-from ...widgets.drawing.parts import GAP, Part
-from ...widgets.drawing.prose import text_parts
-from ...widgets.review.diff_view import DiffView
-from .board_feed import BoardFeed
-from .desk import Desk
+from ....backend.commands.tasks import TraceTask
+from ....backend.errors import Code, ForedeckError
+from ....backend.model.board import COLUMNS, Card, Column
+from ....backend.model.safe_text import one_line
+from ....widgets.board.cards import Seen
+from ....widgets.board.entries import Entry, TaskEntry
+from ....widgets.board.lanes import Lanes
+from ....widgets.board.story import story_parts
+from ....widgets.board.workers import WorkerList, hands
+from ....widgets.drawing.parts import GAP, Part
+from ....widgets.drawing.prose import text_parts
+from ....widgets.review.diff_view import DiffView
+from ..desk import Desk
+from .feed import BoardFeed
 
 _ROOM_FOR_COLUMNS = 125
 _REST_SECONDS = 0.1

@@ -1,11 +1,11 @@
 """The keys that the Board tab offers at each moment, the likeliest first."""
 
-from ...backend.errors import Code
-from ...backend.model.board import Card, Column
-from ...widgets.bars import Hint
-from .board_feed import BoardFeed
-from .board_overview import BoardOverview
-from .desk import Desk
+from ....backend.errors import Code
+from ....backend.model.board import Card, Column
+from ....widgets.bars import Hint
+from ..desk import Desk
+from .feed import BoardFeed
+from .overview import BoardOverview
 from .task_page import TaskPage
 
 VERBS: dict[str, tuple[Column, ...]] = {

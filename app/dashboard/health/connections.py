@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ...backend.commands.base import AnyCommand
-from ...backend.commands.providers import CheckProvider, DeleteProvider, FetchModels, ListProviders, UpdateProvider
-from ...backend.commands.server_logins import LogInToServer, LogOutOfServer
-from ...backend.commands.servers import DeleteServer, ImportServers, ListServers, ProbeServer, ToggleServer
-from ...backend.model.diagnosis import Diagnosis
-from ...backend.model.providers import Provider
-from ...backend.model.servers import Server
-from ...backend.model.sessions import Choice
-from ...widgets.bars import Hint
-from ...widgets.drawing.wording import plural
-from ...widgets.health.connections import ProviderList, ServerList
-from ...widgets.health.forms import provider_form, server_form
-from ...widgets.health.records import RecordPane
-from .forms import run_form
-from .health_page import RecordsPage
+from ....backend.commands.base import AnyCommand
+from ....backend.commands.providers import CheckProvider, DeleteProvider, FetchModels, ListProviders, UpdateProvider
+from ....backend.commands.server_logins import LogInToServer, LogOutOfServer
+from ....backend.commands.servers import DeleteServer, ImportServers, ListServers, ProbeServer, ToggleServer
+from ....backend.model.diagnosis import Diagnosis
+from ....backend.model.providers import Provider
+from ....backend.model.servers import Server
+from ....backend.model.sessions import Choice
+from ....widgets.bars import Hint
+from ....widgets.drawing.wording import plural
+from ....widgets.health.connections import ProviderList, ServerList
+from ....widgets.health.forms import provider_form, server_form
+from ....widgets.records import RecordPane
+from ..forms import run_form
+from .page import RecordsPage
 
 if TYPE_CHECKING:
-    from .health import HealthTab
+    from .tab import HealthTab
 
 
 class ProvidersPage(RecordsPage[Provider]):

@@ -7,15 +7,15 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ...backend.commands.acp_registry import ListRegistry, RegistryEntry, RegistryPage
-from ...backend.commands.agents import AgentDetail, ShowAgent
-from ...backend.commands.drift import ListDrift
-from ...backend.commands.preferences import ListProfiles, Profile, ShowDefaults
-from ...backend.errors import ForedeckError
-from ...backend.model.boundaries import Drift
-from ...widgets.agents.lists import AgentList, Named, RegistryList, Roster, Runtime, RuntimeList
-from .creating import usable_runtimes, workspace
-from .desk import Desk
+from ....backend.commands.acp_registry import ListRegistry, RegistryEntry, RegistryPage
+from ....backend.commands.agents import AgentDetail, ShowAgent
+from ....backend.commands.drift import ListDrift
+from ....backend.commands.preferences import ListProfiles, Profile, ShowDefaults
+from ....backend.errors import ForedeckError
+from ....backend.model.boundaries import Drift
+from ....widgets.agents.lists import AgentList, Named, RegistryList, Roster, Runtime, RuntimeList
+from ..creating import usable_runtimes, workspace
+from ..desk import Desk
 
 
 class AgentFeed:

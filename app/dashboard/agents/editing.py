@@ -4,22 +4,22 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby
 
-from ...backend.commands.agents import CloneAgent, EditAgent, RenameAgent, ShowAgent
-from ...backend.commands.library import Bootstrap, Discover, ImportCapability, ListCapabilities
-from ...backend.commands.providers import ListProviders
-from ...backend.errors import Code, ForedeckError
-from ...backend.model.agents import Agent
-from ...backend.model.library import Candidate, Imported, Kind
-from ...backend.model.proposals import FormField
-from ...backend.model.providers import Provider
-from ...backend.model.sessions import Choice
-from ...widgets.agents.forms import InstructionsDialog, agent_form
-from ...widgets.dialogs.form import FormDialog, Values
-from ...widgets.dialogs.ticklist import TickDialog
-from ...widgets.drawing.layout import lines
-from .creating import usable_runtimes
-from .desk import Desk
-from .editor import in_editor
+from ....backend.commands.agents import CloneAgent, EditAgent, RenameAgent, ShowAgent
+from ....backend.commands.library import Bootstrap, Discover, ImportCapability, ListCapabilities
+from ....backend.commands.providers import ListProviders
+from ....backend.errors import Code, ForedeckError
+from ....backend.model.agents import Agent
+from ....backend.model.library import Candidate, Imported, Kind
+from ....backend.model.proposals import FormField
+from ....backend.model.providers import Provider
+from ....backend.model.sessions import Choice
+from ....widgets.agents.forms import InstructionsDialog, agent_form
+from ....widgets.dialogs.form import FormDialog, Values
+from ....widgets.dialogs.ticklist import TickDialog
+from ....widgets.drawing.layout import lines
+from ..creating import usable_runtimes
+from ..desk import Desk
+from ..editor import in_editor
 
 _KINDS: dict[Kind, str] = {"skill": "Skills", "mcp": "MCP servers"}
 

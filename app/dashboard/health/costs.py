@@ -8,17 +8,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widget import Widget
 
-from ...backend.commands.diagnose import ListCosts
-from ...backend.model.diagnosis import Diagnosis
-from ...widgets.bars import Hint
-from ...widgets.drawing.wording import plural
-from ...widgets.health.costs import CostChart
-from ...widgets.health.records import Panel
-from ...widgets.rows import RowList
-from .health_page import HealthPage
+from ....backend.commands.diagnose import ListCosts
+from ....backend.model.diagnosis import Diagnosis
+from ....widgets.bars import Hint
+from ....widgets.drawing.wording import plural
+from ....widgets.health.costs import CostChart
+from ....widgets.records import Panel
+from ....widgets.rows import RowList
+from .page import HealthPage
 
 if TYPE_CHECKING:
-    from .health import HealthTab
+    from .tab import HealthTab
 
 _PERIODS = (7, 30, 90, 365)
 

@@ -10,28 +10,23 @@ from textual.binding import Binding
 from textual.containers import Container, Vertical
 from textual.content import Content
 
-from ...backend.commands.acp_registry import (
-    ListRegistry,
-    RegistryEntry,
-    SearchRegistry,
-)
-from ...backend.commands.base import AnyCommand
-from ...backend.model.events import Event
-from ...backend.model.safe_text import one_line
-from ...backend.model.sessions import Choice
-from ...widgets.agents import pages
-from ...widgets.agents.lists import AgentList, Named, RegistryList, Roster, Runtime, RuntimeList
-from ...widgets.bars import Hint
-from ...widgets.dialogs.ticklist import FilterLine
-from ...widgets.drawing.parts import Part
-from ...widgets.drawing.wording import age
-from ...widgets.health.records import ActionWanted
-from ...widgets.health.sections import SectionBar
-from ...widgets.rows import RowList
-from ...widgets.transcript.pager import FittedPager
-from .agent_feed import AgentFeed
-from .desk import Desk
-from .tabs import Tab
+from ....backend.commands.acp_registry import ListRegistry, RegistryEntry, SearchRegistry
+from ....backend.commands.base import AnyCommand
+from ....backend.model.events import Event
+from ....backend.model.safe_text import one_line
+from ....backend.model.sessions import Choice
+from ....widgets.agents import pages
+from ....widgets.agents.lists import AgentList, Named, RegistryList, Roster, Runtime, RuntimeList
+from ....widgets.bars import Hint, SectionBar
+from ....widgets.dialogs.ticklist import FilterLine
+from ....widgets.drawing.parts import Part
+from ....widgets.drawing.wording import age
+from ....widgets.records import ActionWanted
+from ....widgets.rows import RowList
+from ....widgets.transcript.pager import FittedPager
+from ..desk import Desk
+from ..tabs import Tab
+from .feed import AgentFeed
 
 _SECTIONS = {"agents.named": "Named agents", "agents.runtimes": "Runtimes", "agents.registry": "Registry"}
 
@@ -168,7 +163,7 @@ class AgentsTab(Tab):
             action = "install"
 
         async def flow() -> None:
-            from .agent_actions import act
+            from .actions import act
 
             try:
                 await act(self.desk, action, key, self._land_on)

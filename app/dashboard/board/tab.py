@@ -10,23 +10,23 @@ from textual.binding import Binding
 from textual.widgets import Input
 from textual.worker import Worker
 
-from ...backend.commands.task_review import DiffTask
-from ...backend.commands.tasks import ShowBoard, ShowTask
-from ...backend.model.board import Card
-from ...backend.model.events import Event, SessionUpdated
-from ...widgets.bars import Banner, Hint
-from ...widgets.board.entries import TaskEntry
-from ...widgets.board.lanes import Lanes
-from ...widgets.board.workers import WorkerList
-from ...widgets.review.diff_view import DiffView
-from ...widgets.rows import RowList
-from .board_feed import MOST_CARDS, BoardFeed
-from .board_flows import BoardFlows
-from .board_hints import VERBS, board_hints
-from .board_overview import BoardOverview
-from .desk import Desk
-from .reviewing import Reviewing
-from .tabs import Tab
+from ....backend.commands.task_review import DiffTask
+from ....backend.commands.tasks import ShowBoard, ShowTask
+from ....backend.model.board import Card
+from ....backend.model.events import Event, SessionUpdated
+from ....widgets.bars import Banner, Hint
+from ....widgets.board.entries import TaskEntry
+from ....widgets.board.lanes import Lanes
+from ....widgets.board.workers import WorkerList
+from ....widgets.review.diff_view import DiffView
+from ....widgets.rows import RowList
+from ..desk import Desk
+from ..reviewing import Reviewing
+from ..tabs import Tab
+from .feed import MOST_CARDS, BoardFeed
+from .flows import BoardFlows
+from .hints import VERBS, board_hints
+from .overview import BoardOverview
 from .task_page import TaskPage
 
 _PAINT_SECONDS = 0.25

@@ -4,24 +4,24 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ...backend.commands.task_review import DiffTask, TaskDiff
-from ...backend.commands.tasks import TaskStory, TraceTask
-from ...backend.errors import ForedeckError
-from ...backend.model.board import Card
-from ...backend.model.changes import TurnChanges
-from ...backend.model.comments import Comment
-from ...backend.model.events import Event
-from ...backend.model.fold import headline
-from ...backend.model.safe_text import one_line
-from ...widgets.bars import Hint
-from ...widgets.board.cards import Seen
-from ...widgets.board.story import TaskFiles, as_turn, story_parts
-from ...widgets.drawing.parts import Part
-from ...widgets.drawing.prose import text_parts
-from .board_feed import BoardFeed
-from .desk import Desk
-from .drafts import OF_A_TASK
-from .reviewing import Reviewing
+from ....backend.commands.task_review import DiffTask, TaskDiff
+from ....backend.commands.tasks import TaskStory, TraceTask
+from ....backend.errors import ForedeckError
+from ....backend.model.board import Card
+from ....backend.model.changes import TurnChanges
+from ....backend.model.comments import Comment
+from ....backend.model.events import Event
+from ....backend.model.fold import headline
+from ....backend.model.safe_text import one_line
+from ....widgets.bars import Hint
+from ....widgets.board.cards import Seen
+from ....widgets.board.story import TaskFiles, as_turn, story_parts
+from ....widgets.drawing.parts import Part
+from ....widgets.drawing.prose import text_parts
+from ..desk import Desk
+from ..drafts import OF_A_TASK
+from ..reviewing import Reviewing
+from .feed import BoardFeed
 
 
 class TaskPage(Reviewing):

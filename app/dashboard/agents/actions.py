@@ -3,12 +3,11 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from ...backend.commands.acp_registry import InstallRuntime, UninstallRuntime, UpdateRuntimes
-from ...backend.commands.agents import DeleteAgent
-from . import agent_editing as editing
-from . import agent_using as using
-from .desk import Desk
-from .palette import carry_out
+from ....backend.commands.acp_registry import InstallRuntime, UninstallRuntime, UpdateRuntimes
+from ....backend.commands.agents import DeleteAgent
+from ..desk import Desk
+from ..palette import carry_out
+from . import editing, using
 
 
 async def act(desk: Desk, action: str, key: str, go_to: Callable[[str], None]) -> None:

@@ -3,13 +3,13 @@
 import asyncio
 from contextlib import suppress
 
-from ...backend.commands.tasks import WatchBoard
-from ...backend.commands.teams import ListTeams
-from ...backend.errors import ForedeckError
-from ...backend.model.board import BoardStatus, Card, Column
-from ...backend.model.crew import Team
-from ...backend.model.events import BoardChanged, BoardShown, Event
-from .desk import Desk
+from ....backend.commands.tasks import WatchBoard
+from ....backend.commands.teams import ListTeams
+from ....backend.errors import ForedeckError
+from ....backend.model.board import BoardStatus, Card, Column
+from ....backend.model.crew import Team
+from ....backend.model.events import BoardChanged, BoardShown, Event
+from ..desk import Desk
 
 FIRST_CARDS, MOST_CARDS = 100, 1000
 """Of each column."""

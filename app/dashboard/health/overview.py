@@ -9,27 +9,27 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from ...backend.commands.base import build
-from ...backend.commands.daemon import RestartDaemon
-from ...backend.commands.diagnose import TailLog
-from ...backend.commands.settings import SetSetting
-from ...backend.commands.turns import CancelTurn
-from ...backend.model import diagnosis
-from ...backend.model.diagnosis import Diagnosis
-from ...widgets.bars import Hint
-from ...widgets.drawing.health_wording import ALL_WELL, overview_facts, tallies
-from ...widgets.drawing.layout import facts, lines
-from ...widgets.health.log import LogList
-from ...widgets.health.records import Panel, RecordPane
-from ...widgets.health.troubles import TroubleList
-from ...widgets.rows import RowList
-from . import creating, managing
-from .desk import Desk
-from .health_log import read_entry
-from .health_page import RecordsPage
+from ....backend.commands.base import build
+from ....backend.commands.daemon import RestartDaemon
+from ....backend.commands.diagnose import TailLog
+from ....backend.commands.settings import SetSetting
+from ....backend.commands.turns import CancelTurn
+from ....backend.model import diagnosis
+from ....backend.model.diagnosis import Diagnosis
+from ....widgets.bars import Hint
+from ....widgets.drawing.health_wording import ALL_WELL, overview_facts, tallies
+from ....widgets.drawing.layout import facts, lines
+from ....widgets.health.log import LogList
+from ....widgets.health.troubles import TroubleList
+from ....widgets.records import Panel, RecordPane
+from ....widgets.rows import RowList
+from .. import creating, managing
+from ..desk import Desk
+from .log import read_entry
+from .page import RecordsPage
 
 if TYPE_CHECKING:
-    from .health import HealthTab
+    from .tab import HealthTab
 
 _WARNINGS = 20
 

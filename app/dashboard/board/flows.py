@@ -5,22 +5,22 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ...backend.commands.base import Command, R, build
-from ...backend.commands.task_review import DiffTask, MergeTask, ReviseTask, TaskDiff
-from ...backend.commands.tasks import CancelTask, CreateTask, EditTask, RetryTask, ShowTask
-from ...backend.commands.teams import CreateTeam, StartOneWorker, StartTeam, StopTeam
-from ...backend.commands.workers import ReadLog
-from ...backend.errors import Code, ForedeckError
-from ...backend.model.board import Card, Worker
-from ...backend.model.comments import Comment
-from ...backend.model.fold import headline
-from ...backend.model.safe_text import output_text
-from ...backend.model.sessions import Choice
-from ...widgets.drawing.wording import plural
-from ..common.describe import describe
-from .board_feed import BoardFeed
-from .desk import Desk
-from .forms import run_form
+from ....backend.commands.base import Command, R, build
+from ....backend.commands.task_review import DiffTask, MergeTask, ReviseTask, TaskDiff
+from ....backend.commands.tasks import CancelTask, CreateTask, EditTask, RetryTask, ShowTask
+from ....backend.commands.teams import CreateTeam, StartOneWorker, StartTeam, StopTeam
+from ....backend.commands.workers import ReadLog
+from ....backend.errors import Code, ForedeckError
+from ....backend.model.board import Card, Worker
+from ....backend.model.comments import Comment
+from ....backend.model.fold import headline
+from ....backend.model.safe_text import output_text
+from ....backend.model.sessions import Choice
+from ....widgets.drawing.wording import plural
+from ...common.describe import describe
+from ..desk import Desk
+from ..forms import run_form
+from .feed import BoardFeed
 
 _NEW_TEAM = "+"
 

@@ -7,13 +7,13 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.widget import Widget
 
-from ...backend.errors import Code, ForedeckError
-from ...backend.model.diagnosis import Diagnosis
-from ...widgets.bars import Hint
-from ...widgets.health.records import ActionWanted, Record, RecordPane
+from ....backend.errors import Code, ForedeckError
+from ....backend.model.diagnosis import Diagnosis
+from ....widgets.bars import Hint
+from ....widgets.records import ActionWanted, Record, RecordPane
 
 if TYPE_CHECKING:
-    from .health import HealthTab
+    from .tab import HealthTab
 
 
 class HealthPage(Container):

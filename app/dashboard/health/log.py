@@ -10,18 +10,18 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
 
-from ...backend.commands.diagnose import TailLog
-from ...backend.model.diagnosis import Diagnosis, LogEntry
-from ...widgets.bars import Hint
-from ...widgets.dialogs.editors import LineEditor
-from ...widgets.drawing.layout import lines
-from ...widgets.health.log import LogList
-from ...widgets.rows import RowList
-from .desk import Desk
-from .health_page import HealthPage
+from ....backend.commands.diagnose import TailLog
+from ....backend.model.diagnosis import Diagnosis, LogEntry
+from ....widgets.bars import Hint
+from ....widgets.dialogs.editors import LineEditor
+from ....widgets.drawing.layout import lines
+from ....widgets.health.log import LogList
+from ....widgets.rows import RowList
+from ..desk import Desk
+from .page import HealthPage
 
 if TYPE_CHECKING:
-    from .health import HealthTab
+    from .tab import HealthTab
 
 _ENTRIES = 500
 

@@ -2,20 +2,20 @@
 
 from typing import cast
 
-from ...backend.adapter.connect import address_of
-from ...backend.commands.accounts import Authenticate
-from ...backend.commands.drift import ResolveDrift, ShowDrift
-from ...backend.commands.packages import ExportPackage, InstallPackage
-from ...backend.commands.preferences import UnsetDefault, Use
-from ...backend.commands.sessions import CreateSession, PreviewStart
-from ...backend.model.agents import DriftPolicy
-from ...backend.model.sessions import Choice
-from ..common.agent_questions import POLICIES
-from ..common.describe import describe
-from .creating import create, new_session, workspace
-from .desk import Desk
-from .forms import run_form
-from .palette import carry_out
+from ....backend.adapter.connect import address_of
+from ....backend.commands.accounts import Authenticate
+from ....backend.commands.drift import ResolveDrift, ShowDrift
+from ....backend.commands.packages import ExportPackage, InstallPackage
+from ....backend.commands.preferences import UnsetDefault, Use
+from ....backend.commands.sessions import CreateSession, PreviewStart
+from ....backend.model.agents import DriftPolicy
+from ....backend.model.sessions import Choice
+from ...common.agent_questions import POLICIES
+from ...common.describe import describe
+from ..creating import create, new_session, workspace
+from ..desk import Desk
+from ..forms import run_form
+from ..palette import carry_out
 
 _PAUSING = '"$@" || { printf "\\nPress Enter to go back to Foredeck. "; read -r _; }'
 """The dashboard would otherwise paint over the reason for a failure."""
@@ -59,7 +59,7 @@ async def log_in(desk: Desk, name: str) -> None:
 
 async def settle_drift(desk: Desk, name: str, runtime: str | None = None) -> bool:
     """Each boundary in turn. It is false if the person backs out."""
-    from ..common.described.drift import entries_text
+    from ...common.described.drift import entries_text
 
     choices = [Choice(id=policy, name=policy.title(), description=about) for policy, about in POLICIES.items()]
     for each in [drift.runtime for drift in (await desk.call(ShowDrift(name=name, runtime=runtime))).items]:
@@ -77,7 +77,7 @@ async def settle_drift(desk: Desk, name: str, runtime: str | None = None) -> boo
 
 
 async def launch(desk: Desk, name: str) -> None:
-    from ...backend.remote.link import FOREDECK
+    from ....backend.remote.link import FOREDECK
 
     preview = await desk.call(PreviewStart(agent=name, workspace=(folder := workspace(desk))))
     runtime = preview.resolution.runtime.value or preview.runtime

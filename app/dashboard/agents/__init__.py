@@ -1,0 +1,5 @@
+"""The Agents tab."""
+
+from .tab import AgentsTab
+
+__all__ = ["AgentsTab"]

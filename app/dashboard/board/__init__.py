@@ -1,0 +1,5 @@
+"""The Board tab."""
+
+from .tab import BoardTab
+
+__all__ = ["BoardTab"]

@@ -1,0 +1,5 @@
+"""The Health tab."""
+
+from .tab import HealthTab
+
+__all__ = ["HealthTab"]
