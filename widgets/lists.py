@@ -8,7 +8,7 @@ from textual.binding import Binding
 from textual.message import Message
 
 from ..backend.model.blocks import PlanEntry
-from ..backend.model.fold import headline
+from ..backend.model.phrases import headline
 from ..backend.model.proposals import Proposal
 from ..backend.model.safe_text import one_line
 from ..backend.model.sessions import QueuedPrompt

@@ -1,7 +1,7 @@
 """Tells someone who is looking elsewhere that they are needed: the bell, a notification, and the terminal's title."""
 
 from ...backend.model import events
-from ...backend.model.fold import headline
+from ...backend.model.phrases import headline
 from ...widgets.drawing.wording import session_badge
 from ...widgets.session_list import needs_person
 from ..common.alert import alert_sequence

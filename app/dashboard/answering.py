@@ -18,7 +18,7 @@ from ...backend.commands.proposals import (
     ShowProposal,
 )
 from ...backend.errors import Code, ForedeckError
-from ...backend.model.fold import headline
+from ...backend.model.phrases import headline
 from ...backend.model.proposals import Answer, Proposal, Rule
 from ...widgets.dialogs.form import FormDialog
 from ...widgets.dialogs.text import TextDialog

@@ -16,6 +16,7 @@ from ..common.values import live_values
 from .desk import Desk
 
 C = TypeVar("C", bound=AnyCommand)
+T = TypeVar("T")
 
 _NOT_ASKED = {*Paging.model_fields, "yes", "trust"}
 """A list is shown whole, and a yes is asked for when it is needed."""
@@ -45,13 +46,13 @@ def form_field(parameter: Parameter, value: Any = None) -> FormField:
 async def run_form(
     desk: Desk,
     command: type[C],
-    carry_out: Callable[[C], Awaitable[object]],
+    carry_out: Callable[[C], Awaitable[T]],
     title: str = "",
     *,
     given: Mapping[str, Any] = {},
     fixed: Mapping[str, Any] = {},
     first: Sequence[str] = (),
-) -> None:
+) -> T | None:
     """`given` is filled in and `fixed` is not asked for. After a failure the form comes back as it was, with why."""
     in_order = sorted(asked(command), key=lambda parameter: parameter.name not in first)
     offered = {parameter.name: parameter for parameter in in_order if parameter.name not in fixed}
@@ -86,10 +87,9 @@ async def run_form(
         ]
         form = FormDialog(title or command.spec.path, fields, about=about, suggest=suggest, submit=check)
         if (values := await desk.dialogs.ask(about or title, form)) is None:
-            return
+            return None
         try:
-            await carry_out(request(values))
-            return
+            return await carry_out(request(values))
         except ForedeckError as error:
             if error.details.get("field") not in offered:
                 raise

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
 from functools import cache
 from typing import Any, cast
 
@@ -12,6 +11,7 @@ from textual.keys import KEY_NAME_REPLACEMENTS, Keys, key_to_character
 
 from ...backend.config.toml_file import TomlFile, plain_key
 from ...backend.errors import Code, ForedeckError
+from ...backend.model.phrases import did_you_mean
 from ...widgets.bars import Hint, key_name
 from .actions import UNBOUND
 from .tabs import TABS, tab_class
@@ -91,8 +91,7 @@ class Keymap:
             if id not in self._usual:
                 self.learn_all()
             if id not in self._usual:
-                near = "".join(f" Did you mean {name}?" for name in get_close_matches(id, self._usual, 1))
-                raise self._invalid(f"there is no action {id}.{near}")
+                raise self._invalid(f"there is no action {id}.{did_you_mean(id, self._usual)}")
             keys = cast("list[object]", value) if isinstance(value, list) else [value]
             if not all(isinstance(key, str) for key in keys):
                 raise self._invalid(f'{id} takes a key such as "ctrl+g", or a list of keys.')

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ...backend.commands.terminals import ListTerminals
 from ...backend.errors import ForedeckError
-from ...backend.model.fold import headline
+from ...backend.model.phrases import headline
 from ...backend.model.safe_text import one_line
 from ...backend.model.views import by_urgency
 from ...widgets.drawing.layout import badge, table

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 SESSIONS = "sessions"
 TABS = ("inbox", "changes", "files", "terminals", "board", "agents", "health")
-"""The tab `files` is the class `FilesTab` of the module or package `files`, and its key is that of the action `files_tab`."""
+"""The tab `files` is `FilesTab` of the module or package `files`, and its key is that of the action `files_tab`."""
 
 
 class Tab(Horizontal):

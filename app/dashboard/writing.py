@@ -9,7 +9,7 @@ from ...backend.commands.sessions import CreateSession
 from ...backend.commands.turns import CancelTurn, PromptSession
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.events import Event, SessionDeleted
-from ...backend.model.fold import headline
+from ...backend.model.phrases import headline
 from ...widgets.completion_menu import Completion
 from ..common import slash
 from .creating import create, new_session

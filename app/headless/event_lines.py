@@ -4,7 +4,8 @@ from rich.text import Text
 
 from ...backend.model import events
 from ...backend.model.events import Event
-from ...backend.model.fold import fold_block, headline
+from ...backend.model.fold import fold_block
+from ...backend.model.phrases import headline
 from ...backend.model.safe_text import one_line, output_text
 from ...widgets.drawing.layout import badge, lines
 from ...widgets.drawing.plain import block_text

@@ -10,7 +10,7 @@ from ...backend.commands.turns import CancelTurn
 from ...backend.errors import Code, ForedeckError
 from ...backend.model import events
 from ...backend.model.events import Event
-from ...backend.model.fold import headline
+from ...backend.model.phrases import headline
 from ...widgets.drawing.wording import plural
 from ..common.alert import alert_sequence
 from ..common.slash import without_secrets

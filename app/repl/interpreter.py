@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 from rich.text import Text
 
@@ -129,7 +129,7 @@ class Interpreter:
             case ReadTerminal(follow=True):
                 await self._backend.stream(command, self._print_output)
             case FollowEvents() | ReadLog(follow=True):
-                await self._backend.stream(command, self._print_events)
+                await self._backend.stream(cast("AnyCommand", command), self._print_events)
             case EditProposal() if self._person.is_there and not given:
                 self._report(command, await edit_in_editor(self._backend, command, self._person, self._painter))
             case AnswerProposal() if self._person.is_there and not given:

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from ...backend.model import events
 from ...backend.model.events import Event
-from ...backend.model.fold import headline
+from ...backend.model.phrases import headline
 from ...backend.model.safe_text import one_line
 from ...backend.model.views import Overview
 from ...themes.palette import Palette

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from ...backend.model.base import now
-from ...backend.model.fold import headline
+from ...backend.model.phrases import headline
 from ...backend.model.proposals import Proposal
 from ...backend.model.safe_text import one_line
 from ...backend.model.sessions import Session

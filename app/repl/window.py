@@ -13,7 +13,7 @@ from rich.text import Text
 
 from ...backend.adapter.base import Backend
 from ...backend.errors import ForedeckError
-from ...backend.model.fold import headline
+from ...backend.model.phrases import headline
 from ...backend.model.safe_text import one_line
 from ...backend.model.settings import Settings
 from ...themes.palette import Palette

@@ -12,7 +12,7 @@ from ..background import finish_apart, happens
 from ..errors import Code, ForedeckError
 from ..model.board import COLUMNS, BoardSnapshot, BoardStatus, Card, Column, Message, Priority, Task, Work, Worker
 from ..model.events import TrailEvent, TrailKind
-from ..model.fold import headline
+from ..model.phrases import headline
 from ..redaction import scrub
 from . import transitions, views
 from .store import MESSAGES, TRAIL, Line, Step, Store, Transition, log_of, trail_events, trail_line

@@ -6,7 +6,7 @@ from typing import Any
 from ..errors import Code, ForedeckError
 from ..model.board import MOST_ATTEMPTS, Column, Task, Work
 from ..model.events import TrailKind
-from ..model.fold import headline
+from ..model.phrases import headline
 from ..redaction import scrub
 from .store import Step, Transition
 

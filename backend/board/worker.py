@@ -14,7 +14,7 @@ from typing import NoReturn, TypeVar
 from ..background import finish_apart, happens
 from ..errors import Code, ForedeckError
 from ..model.board import Task, Work, Worker
-from ..model.fold import headline
+from ..model.phrases import headline
 from ..processes.family import identify
 from . import transitions
 from .board import Board

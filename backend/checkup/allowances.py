@@ -7,8 +7,7 @@ from pathlib import Path
 
 from ..commands.runtimes import Check
 from ..errors import ForedeckError
-from ..model.fold import headline
-from ..model.phrases import some
+from ..model.phrases import headline, some
 from ..paths import shown
 from ..redaction import scrub
 from ..runtimes.bypasses import Bypasses

@@ -4,7 +4,6 @@ import inspect
 import json
 from dataclasses import dataclass
 from functools import cache, reduce
-from operator import or_
 from types import UnionType
 from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar, Union, get_args, get_origin
 
@@ -197,7 +196,11 @@ class Parameter:
     def type(self) -> Any:
         """Its annotation, less `| None`."""
         members = [member for member in get_args(self.info.annotation) if member is not type(None)]
-        return reduce(or_, members) if type(None) in get_args(self.info.annotation) else self.info.annotation
+        return (
+            reduce(lambda union, member: union | member, members)
+            if type(None) in get_args(self.info.annotation)
+            else self.info.annotation
+        )
 
     @property
     def is_switch(self) -> bool:

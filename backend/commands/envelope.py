@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from pydantic import TypeAdapter
 
@@ -37,7 +37,9 @@ def unwrap(command: type[AnyCommand], envelope: Envelope) -> Any:
         raise ForedeckError.from_json(envelope["error"])
     data = envelope["data"]
     meta = envelope["meta"]
-    whole = {"items": data, **meta} if isinstance(data, list) else meta if "after" in meta else data
+    whole: Any = (
+        {"items": cast("list[Any]", data), **meta} if isinstance(data, list) else meta if "after" in meta else data
+    )
     return result_adapter(command).validate_python(whole)
 
 

@@ -2,9 +2,9 @@
 
 import json
 from importlib import import_module
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
-from .base import AnyCommand, Command, Place
+from .base import AnyCommand, Place
 
 TOPICS = {
     "Sessions": ("front_ends", "turns", "sessions", "accounts", "changes", "review", "history", "proposals", "watch"),
@@ -44,8 +44,8 @@ def index() -> str:
     """The text of index.json: a line for each group and each command, in the order in which help lists them."""
     modules = [import_module(f".{feature}", __package__) for features in TOPICS.values() for feature in features]
     groups: dict[str, str] = {path: about for m in modules for path, about in getattr(m, "GROUPS", {}).items()}
-    classes = [m for module in modules for m in vars(module).values() if isinstance(m, type) and issubclass(m, Command)]
-    declared = [command for command in cast("list[type[AnyCommand]]", classes) if "spec" in vars(command)]
+    members: list[Any] = [member for module in modules for member in vars(module).values()]
+    declared: list[type[AnyCommand]] = [m for m in members if isinstance(m, type) and "spec" in vars(m)]
     commands = {command.spec.path: _entry(command) for command in declared}
     urgent = json.dumps(sorted({command.feature() for command in declared if command.spec.urgent}))
     return f'{{"groups": {_by_lines(groups)}, "urgent": {urgent}, "commands": {_by_lines(commands)}}}\n'

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from ..model.board import Message, Task
 from ..model.crew import LEAD, Team
-from ..model.fold import headline
-from ..model.phrases import some
+from ..model.phrases import headline, some
 
 _LONGEST_QUOTE = 2000
 _MOST_QUOTED = 10

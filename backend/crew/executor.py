@@ -13,7 +13,7 @@ from ..model.base import now
 from ..model.board import Task, Work
 from ..model.crew import Assignment, Post, Prerequisite, Team
 from ..model.events import Event
-from ..model.fold import headline
+from ..model.phrases import headline
 from ..model.sessions import Approve
 from . import briefs
 from .branches import branch_name

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from ..model.base import now
 from ..model.blocks import Block, NoticeBlock, PlanBlock, ProposalBlock, ToolBlock, TurnEndBlock
 from ..model.diagnosis import Conversation, Hint, Message
-from ..model.fold import headline
+from ..model.phrases import headline
 from ..model.proposals import Proposal
 from ..model.sessions import Session
 from ..runtimes.launch import login_command

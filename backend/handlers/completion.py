@@ -6,7 +6,7 @@ from ..commands.completion import Candidate, Complete
 from ..commands.table import COMMANDS
 from ..errors import ForedeckError
 from ..model.base import Page
-from ..model.fold import headline
+from ..model.phrases import headline
 from ..model.settings import Settings
 from ..model.views import by_urgency
 from ..runtimes.programs import runtime_names

@@ -13,8 +13,7 @@ from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..model.board import Card, Task, Work
 from ..model.comments import Comment
-from ..model.fold import headline
-from ..model.phrases import some
+from ..model.phrases import headline, some
 from ..paths import is_within, project_of, shown
 from ..workspace import worktrees
 from .call import Call, at_store

@@ -3,6 +3,7 @@
 from . import blocks, events
 from .blocks import Block
 from .events import Event
+from .phrases import headline
 from .sessions import Session
 
 
@@ -47,12 +48,6 @@ def fold_session(session: Session, event: Event) -> Session:
             "activity": headline(_activity(event) or session.activity),
         }
     )
-
-
-def headline(text: str, width: int = 80) -> str:
-    """The first line of a text, cut to fit a list."""
-    line = text[: width * 4].strip().partition("\n")[0]
-    return line if len(line) <= width else line[: width - 1] + "…"
 
 
 def paragraph_break(before: str) -> str:

@@ -18,3 +18,9 @@ def did_you_mean(typed: str, known: Iterable[str]) -> str:
 def comma_separated(values: Iterable[str]) -> list[str]:
     """The words of a flag that may be repeated, joined by commas, or both."""
     return [word for value in values for word in map(str.strip, value.split(",")) if word]
+
+
+def headline(text: str, width: int = 80) -> str:
+    """The first line of a text, cut to fit a list."""
+    line = text[: width * 4].strip().partition("\n")[0]
+    return line if len(line) <= width else line[: width - 1] + "…"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from ..config.front_matter import granting_matter
-from ..model.fold import headline
+from ..model.phrases import headline
 from ..model.trust import PowerfulFile
 from ..paths import project_of, shown
 from ..workspace.diffs import read_file

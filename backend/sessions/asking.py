@@ -6,7 +6,7 @@ from typing import Any, cast
 from ..acp import wire
 from ..acp.connection import INVALID_PARAMS, Refusal
 from ..acp.transport import Json
-from ..model.fold import headline
+from ..model.phrases import headline
 from ..model.proposals import ProposalOption
 from ..proposals import forms, options
 from ..proposals.inbox import Decision, Subject

@@ -13,7 +13,7 @@ from ..acp import wire
 from ..acp.connection import INTERNAL, NOT_FOUND, Refusal
 from ..acp.transport import Json
 from ..files import write_atomically
-from ..model.fold import headline
+from ..model.phrases import headline
 from ..paths import is_within
 from ..proposals.inbox import Decision, Subject
 from ..proposals.policy import Action

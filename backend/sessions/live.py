@@ -16,7 +16,7 @@ from ..acp.transport import Json
 from ..errors import Code, ForedeckError
 from ..model import events
 from ..model.base import now
-from ..model.fold import headline
+from ..model.phrases import headline
 from ..model.sessions import Outcome, Session, State
 from .journal import Journal
 from .link import Link

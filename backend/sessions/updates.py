@@ -13,7 +13,7 @@ from ..acp.transport import Json
 from ..background import happens
 from ..model import events
 from ..model.blocks import Level, PlanEntry
-from ..model.fold import headline
+from ..model.phrases import headline
 from ..model.sessions import AgentCommand, Quota
 from ..runtimes.catalogue import Runtime
 from ..store.payloads import INLINE_LIMIT

@@ -7,8 +7,7 @@ from ..checkpoints import steps
 from ..checkpoints.history import History
 from ..checkpoints.steps import Step
 from ..errors import ForedeckError
-from ..model.fold import headline
-from ..model.phrases import some
+from ..model.phrases import headline, some
 from ..paths import shown
 from .journal import Journal
 from .turn import Turn

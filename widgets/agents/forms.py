@@ -17,7 +17,7 @@ from ...backend.model.sessions import Choice
 from ..dialogs.base import Dialog, buttons
 from ..dialogs.editors import PageEditor
 from ..dialogs.form import FormDialog, Values
-from .lists import runtime_badge
+from ..drawing.agent_wording import runtime_badge
 
 _NONE = " "
 """The choice that empties a field. No name is a space."""

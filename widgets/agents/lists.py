@@ -15,12 +15,12 @@ from ...backend.model.safe_text import one_line
 from ...backend.model.sessions import Choice
 from ...themes.palette import Palette
 from ..dialogs.choices import matching
+from ..drawing.agent_wording import UPDATE, entry_badge, runtime_badge
 from ..drawing.wording import Badge
 from ..records import RecordList
 from ..rows import spread
 
 _DEFAULT = Badge("★", "default", "accent")
-_UPDATE = Badge("↑", "update", "attention")
 _WIDEST_NAME = 24
 _LONGEST_ABOUT = 300
 
@@ -175,7 +175,7 @@ class RuntimeList(Roster[Runtime]):
 
     def row(self, record: Runtime) -> Row:
         check, has_update = record.check, bool(record.entry and record.entry.update_available)
-        badges = [*[_DEFAULT] * record.is_default, *[_UPDATE] * has_update, runtime_badge(check)]
+        badges = [*[_DEFAULT] * record.is_default, *[UPDATE] * has_update, runtime_badge(check)]
         return Row(" ".join(filter(None, (check.title, check.version))), badges)
 
     def why_not(self, action: str, record: Runtime) -> str:
@@ -205,17 +205,3 @@ class RegistryList(Roster[RegistryEntry]):
             return "" if record.installed_version else f"{record.id} is not installed."
         is_current = bool(record.installed_version) and not record.update_available
         return f"{record.id} is up to date." if is_current else record.obstacle or ""
-
-
-def runtime_badge(check: RuntimeCheck) -> Badge:
-    if check.available:
-        return Badge("✓", "ready", "good")
-    if not check.enabled:
-        return Badge("·", "off", "quiet")
-    return Badge("·", "missing", "quiet") if check.install_command and not check.binary else Badge("✗", "faulty", "bad")
-
-
-def entry_badge(entry: RegistryEntry) -> Badge | None:
-    if entry.installed_version:
-        return _UPDATE if entry.update_available else Badge("✓", "installed", "good")
-    return Badge("·", "not here", "quiet") if entry.obstacle else None

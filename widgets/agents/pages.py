@@ -1,6 +1,5 @@
 """All about the agent, runtime or registry entry under the cursor."""
 
-import shlex
 from collections.abc import Callable, Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
@@ -9,8 +8,10 @@ from ...backend.commands.acp_registry import RegistryEntry
 from ...backend.commands.agents import AgentDetail, RuntimeMapping
 from ...backend.model.boundaries import Drift
 from ...backend.model.library import Capability
+from ...backend.model.phrases import some
 from ...backend.model.safe_text import one_line
 from ...themes.palette import Palette
+from ..drawing.agent_wording import distribution_facts
 from ..drawing.diff import diff_parts
 from ..drawing.lines import Line, led, wrap
 from ..drawing.parts import GAP, Part, indented
@@ -104,7 +105,7 @@ def runtime_page(runtime: Runtime, users: Sequence[str], key: KeyOf) -> list[Par
             ("from", None if is_missing else _SOURCES.get(check.source or "")),
             ("program", check.binary),
             ("by hand", check.install_command if is_missing else None),
-            ("agents", ", ".join(users[:20]) + f" and {len(users) - 20:,} more" * (len(users) > 20)),
+            ("agents", some(users, 20)),
         ),
     ]
 
@@ -121,13 +122,7 @@ def entry_page(entry: RegistryEntry) -> list[Part]:
         ("asks first", "yes" if entry.made_to_ask else "unknown; check the mode of its first session"),
     )
     if what := entry.distribution:
-        is_archive = what.kind == "binary"
-        parts += _facts(
-            ("download" if is_archive else what.kind, what.source),
-            ("sha256", what.sha256 or ("none given" if is_archive else None)),
-            ("runs" if is_archive else "arguments", shlex.join(filter(None, (what.program, *what.args)))),
-            ("variables", shlex.join(f"{name}={value}" for name, value in what.env.items())),
-        )
+        parts += _facts(*distribution_facts(what).items())
     return parts
 
 

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual import events
 
 from ...backend.model.board import Card
-from ...backend.model.fold import headline
+from ...backend.model.phrases import headline
 from ...backend.model.safe_text import one_line
 from ...backend.model.sessions import Session
 from ..drawing.board_wording import task_badge, task_note

@@ -8,7 +8,7 @@ from ...backend.model.board import Card
 from ...backend.model.changes import ChangedFile, TurnChanges
 from ...backend.model.events import TrailEvent
 from ...backend.model.safe_text import one_line, output_text
-from ..drawing.board_wording import task_badge, task_note
+from ..drawing.board_wording import prerequisites, task_badge, task_note
 from ..drawing.diff import change_counts
 from ..drawing.markdown import MarkdownFlow
 from ..drawing.parts import GAP, Part
@@ -21,14 +21,14 @@ _LATEST_EVENTS = 50
 
 
 def story_parts(card: Card, trail: Sequence[TrailEvent] = ()) -> list[Part]:
-    badge, work, unmet = task_badge(card), card.work, {blocker.id: blocker.column for blocker in card.blockers}
+    badge, work = task_badge(card), card.work
     facts = (
         badge.word,
         task_note(card) * (card.status == "doing"),
         f"{card.priority} priority" * (card.priority != "normal"),
         card.role and f"role {card.role}",
         card.agent and f"worker {card.agent}",
-        card.after and "after " + ", ".join(id + f" ({unmet.get(id)})" * (id in unmet) for id in card.after),
+        card.after and "after " + prerequisites(card),
         work and work.branch and (f"merged into {work.base} as {work.merged[:8]}" if work.merged else work.branch),
         f"{age(card.created_at)} old",
     )

@@ -2,7 +2,7 @@
 
 from ...backend.model.base import now
 from ...backend.model.board import MOST_ATTEMPTS, Card, Column, Worker
-from ...backend.model.fold import headline
+from ...backend.model.phrases import headline
 from .wording import Badge
 
 COLUMN_BADGES: dict[Column, Badge] = {
@@ -33,6 +33,12 @@ def task_note(card: Card) -> str:
     if card.in_column == "review" and card.work:
         return card.work.branch or ""
     return headline(card.last_error or "") if card.status == "failed" else ""
+
+
+def prerequisites(card: Card) -> str:
+    """Each with its column, unless it is met."""
+    unmet = {blocker.id: blocker.column for blocker in card.blockers}
+    return ", ".join(id + f" ({unmet.get(id)})" * (id in unmet) for id in card.after)
 
 
 def worker_badge(worker: Worker) -> Badge:

@@ -9,7 +9,7 @@ from textual import events
 from textual.binding import Binding
 from textual.message import Message
 
-from ...backend.model.fold import headline
+from ...backend.model.phrases import headline
 from ...backend.model.safe_text import one_line
 from ...backend.model.terminals import Terminal
 from ..bars import Bar

@@ -1,4 +1,3 @@
-import shlex
 from collections.abc import Sequence
 from typing import cast
 
@@ -8,6 +7,7 @@ from ....backend.commands.acp_registry import Installed, RegistryEntry, Registry
 from ....backend.commands.base import AnyCommand
 from ....backend.model.base import Model, Page
 from ....backend.model.safe_text import one_line
+from ....widgets.drawing.agent_wording import distribution_facts
 from ....widgets.drawing.layout import Cell, facts, lines
 from ....widgets.drawing.wording import age, plural
 from ..listings import Layout, paged
@@ -65,13 +65,8 @@ def _entry(entry: RegistryEntry) -> Text:
         ("asks first", "yes" if entry.made_to_ask else ("unknown; check `session mode`", "yellow")),
     ]
     if what := entry.distribution:
-        is_archive = what.kind == "binary"
-        rows += [
-            ("download" if is_archive else f"{what.kind} package", what.source),
-            ("sha256", what.sha256 or (("none given", "yellow") if is_archive else None)),
-            ("runs" if is_archive else "arguments", shlex.join(filter(None, (what.program, *what.args)))),
-            ("variables", shlex.join(f"{name}={value}" for name, value in what.env.items())),
-        ]
+        for label, text in distribution_facts(what).items():
+            rows.append((label, (text, "yellow") if text and label == "sha256" and not what.sha256 else text))
     return lines([facts(rows), entry.obstacle and Text(one_line(entry.obstacle), "yellow")])
 
 

@@ -7,7 +7,8 @@ from ....backend.commands.base import AnyCommand
 from ....backend.commands.runtimes import Check, DoctorReport, RuntimeCheck, StatusReport
 from ....backend.model.base import Model, Page
 from ....backend.model.safe_text import one_line
-from ....widgets.drawing.layout import Cell, lines, table
+from ....widgets.drawing.agent_wording import runtime_badge
+from ....widgets.drawing.layout import Cell, badge, lines, table
 from ....widgets.drawing.wording import plural
 from ..listings import Layout, laid_out, paged
 from .agents import problems
@@ -76,13 +77,13 @@ def _some(words: Sequence[str]) -> Cell:
 
 def _row(found: RuntimeCheck) -> Sequence[Cell]:
     if found.available:
-        where = found.title if found.source == "bundled" else found.binary or "through npx"
-        return found.id, ("✓ ready", "green"), found.version or "", where
-    if not found.enabled:
-        return found.id, ("· off", "dim"), found.version or "", f"foredeck config agents enable {found.id}"
-    if found.install_command and not found.binary:
-        return found.id, ("· missing", "dim"), "", found.install_command
-    return found.id, ("✗ faulty", "red"), found.version or "", " ".join(found.issues)
+        how = found.title if found.source == "bundled" else found.binary or "through npx"
+    elif not found.enabled:
+        how = f"foredeck config agents enable {found.id}"
+    else:
+        how = (not found.binary and found.install_command) or " ".join(found.issues)
+    is_missing = how == found.install_command
+    return found.id, badge(runtime_badge(found)), "" if is_missing else found.version or "", how
 
 
 RUNTIMES = Layout("", ("RUNTIME", "STATE", "VERSION", _HOW), _row, ("VERSION",), whole=_HOW)

@@ -7,9 +7,9 @@ from ....backend.commands.base import AnyCommand
 from ....backend.commands.tasks import CreateTask, ListTasks, ShowTask
 from ....backend.model.base import Model, Page, now
 from ....backend.model.board import COLUMNS, BoardSnapshot, Card
-from ....backend.model.fold import headline
+from ....backend.model.phrases import headline
 from ....backend.model.safe_text import one_line, output_text
-from ....widgets.drawing.board_wording import COLUMN_BADGES, task_badge, task_note
+from ....widgets.drawing.board_wording import COLUMN_BADGES, prerequisites, task_badge, task_note
 from ....widgets.drawing.layout import TONES, Cell, badge, facts, lines, table
 from ....widgets.drawing.wording import age
 from ..listings import Layout, paged
@@ -65,14 +65,13 @@ def _in_full(card: Card) -> Text:
     attempts = (
         f"{count} {what}" for count, what in ((card.retry_count, "failed"), (card.release_count, "abandoned")) if count
     )
-    unmet = {blocker.id: blocker.column for blocker in card.blockers}
     heading = facts(
         [
             ("task", (card.id, "bold")),
             ("status", badge(task_badge(card))),
             ("priority", card.priority),
             ("role", card.role),
-            ("after", ", ".join(id + f" ({unmet.get(id)})" * (id in unmet) for id in card.after)),
+            ("after", prerequisites(card)),
             ("check", card.check),
             ("metadata", json.dumps(card.metadata, ensure_ascii=False) if card.metadata else None),
             ("worker", card.agent),

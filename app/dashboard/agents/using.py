@@ -99,11 +99,10 @@ async def export(desk: Desk, name: str) -> None:
 
 async def install_package(desk: Desk) -> str | None:
     """It gives the agent that came."""
-    came: list[str] = []
 
-    async def install(request: InstallPackage) -> None:
-        came.extend((done := await desk.call(request)).installed_agents)
+    async def install(request: InstallPackage) -> str | None:
+        done = await desk.call(request)
         await desk.dialogs.read("Package", describe(request, done, desk.window.size.width))
+        return next(iter(done.installed_agents), None)
 
-    await run_form(desk, InstallPackage, install, "Install a package", fixed={"on_conflict": None})
-    return next(iter(came), None)
+    return await run_form(desk, InstallPackage, install, "Install a package", fixed={"on_conflict": None})

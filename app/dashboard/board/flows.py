@@ -13,7 +13,7 @@ from ....backend.commands.workers import ReadLog
 from ....backend.errors import Code, ForedeckError
 from ....backend.model.board import Card, Worker
 from ....backend.model.comments import Comment
-from ....backend.model.fold import headline
+from ....backend.model.phrases import headline, some
 from ....backend.model.safe_text import output_text
 from ....backend.model.sessions import Choice
 from ....widgets.drawing.wording import plural
@@ -33,16 +33,10 @@ class BoardFlows:
         return await self._add(build(CreateTask, {"description": sentence, "vault": self._vault}))
 
     async def create_in_form(self, sentence: str, after: Card | None = None) -> Card | None:
-        made: list[Card] = []
-
-        async def add(request: CreateTask) -> None:
-            made.append(await self._add(request))
-
         fixed = {"vault": self._vault, "metadata": None}
         given = {"description": sentence or None, "after": after and shlex.quote(after.id)}
         first = ("role", "priority", "after", "check") if sentence else ()
-        await run_form(self._desk, CreateTask, add, "New task", given=given, fixed=fixed, first=first)
-        return next(iter(made), None)
+        return await run_form(self._desk, CreateTask, self._add, "New task", given=given, fixed=fixed, first=first)
 
     async def edit(self, card: Card) -> None:
         async def save(request: EditTask) -> None:
@@ -73,7 +67,7 @@ class BoardFlows:
         """Whether it has left review. Only the work that the question was about is merged."""
         diff = diff or await self._desk.call(DiffTask(id=card.id, vault=self._vault))
         if diff.conflicts:
-            files = ", ".join(diff.conflicts[:10])
+            files = some(diff.conflicts, 10)
             question = f"Task {card.id} conflicts with {diff.base} in {files}. Send it back for its agent to resolve?"
             return await self._desk.dialogs.confirm(question) and await self._revise(card, "", comments)
         added, removed = sum(file.added for file in diff.files), sum(file.removed for file in diff.files)
@@ -133,11 +127,10 @@ class BoardFlows:
         return True
 
     async def _pick_team(self) -> str | None:
-        made: list[str] = []
-
-        async def save(request: CreateTeam) -> None:
-            made.append((await self._desk.call(request)).id)
+        async def save(request: CreateTeam) -> str:
+            team = await self._desk.call(request)
             self._feed.look_at_teams()
+            return team.id
 
         saved = [
             Choice(id=team.id, name=team.id, description=", ".join(f"{m.roles[0]}={m.agent}" for m in team.members))
@@ -147,8 +140,7 @@ class BoardFlows:
         choices = [*saved, Choice(id=_NEW_TEAM, name="A new team")]
         if saved and (chosen := await self._desk.dialogs.choose("Start a team", choices)) != _NEW_TEAM:
             return chosen
-        await run_form(self._desk, CreateTeam, save, "New team", fixed={"overwrite": None})
-        return next(iter(made), None)
+        return await run_form(self._desk, CreateTeam, save, "New team", fixed={"overwrite": None})
 
     async def _usual_approval(self) -> str:
         await self._desk.fetch_settings()

@@ -11,7 +11,7 @@ from ....backend.model.board import Card
 from ....backend.model.changes import TurnChanges
 from ....backend.model.comments import Comment
 from ....backend.model.events import Event
-from ....backend.model.fold import headline
+from ....backend.model.phrases import headline, some
 from ....backend.model.safe_text import one_line
 from ....widgets.bars import Hint
 from ....widgets.board.cards import Seen
@@ -109,7 +109,7 @@ class TaskPage(Reviewing):
         try:
             story = await call(TraceTask(id=card.id, vault=vault))
             diff = await call(DiffTask(id=card.id, vault=vault))
-            trouble = bool(diff.conflicts) * f"It conflicts with {diff.base} in {', '.join(diff.conflicts[:10])}."
+            trouble = bool(diff.conflicts) * f"It conflicts with {diff.base} in {some(diff.conflicts, 10)}."
         except ForedeckError as error:
             trouble = error.message
         self._is_loading = False
