@@ -12,6 +12,7 @@ from ...backend.commands.proposals import AddRule, AnswerProposal
 from ...backend.commands.table import COMMANDS, GROUPS, LISTED, SHORT_FORMS, Commands, children
 from ...backend.commands.turns import PassCommand
 from ...backend.errors import Code, ForedeckError
+from ...backend.model.base import LONGEST_COMMAND
 from ...backend.model.sessions import AgentCommand
 from .parsing import next_parameter, read_words, unknown_command
 from .values import live_values
@@ -174,6 +175,8 @@ def _split_path(text: str) -> tuple[str, str]:
 
 
 def _words(command: type[AnyCommand], rest: str) -> list[str]:
+    if len(rest) > LONGEST_COMMAND:
+        raise ForedeckError(Code.VALIDATION, f"A slash command can hold {LONGEST_COMMAND:,} characters.")
     try:
         return shlex.split(rest)
     except ValueError:

@@ -165,6 +165,8 @@ class Agents:
             raise ForedeckError(Code.CONFIG_INVALID, message, path=self.path(agent.name)) from None
 
     def not_found(self, name: str) -> ForedeckError:
+        if is_name(name) and os.path.lexists(path := self.path(name)):
+            return ForedeckError(Code.CONFIG_INVALID, f"{path} is a folder, or a link to nothing.", path=path)
         message = f"There is no agent named {name!r}." + did_you_mean(name.lower(), self.names())
         return ForedeckError(Code.AGENT_NOT_FOUND, message, name=name, suggested_command="foredeck agent list")
 

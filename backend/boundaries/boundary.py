@@ -25,6 +25,7 @@ from .places import boundaries_folder
 from .routes import Routes
 
 _LEDGER = "written"
+_LOST_LEDGER = "Move it aside; all that differs from the agent then counts as changed by hand."
 
 
 class _Ledger(Model):
@@ -48,7 +49,7 @@ class Boundary:
         self.routes = Routes.of(loadout, self.home.dialect, folders)
         self._own = os.path.join(self.folder, ".foredeck")
         self._records = Records(self._own, _Ledger)
-        self._ledger = self._records.get(_LEDGER) or _Ledger()
+        self._ledger = self._records.require_sound(_LEDGER, _LOST_LEDGER) or _Ledger()
         self._stamps = dict(self._ledger.stamps)
         self.parts = self._read_parts()
 

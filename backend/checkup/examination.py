@@ -79,6 +79,7 @@ class Examination:
     async def _board(self, vault: str | None) -> list[Check]:
         try:
             async with open_board(vault, self.caller, self.around.folders) as board:
+                await board.tasks("pending")  # A damaged file is found by reading it.
                 status, problems = await board.status(), await asyncio.to_thread(board.store.problems)
         except (ForedeckError, OSError) as error:
             return [stored.failed("board", ForedeckError.of(error), "Correct --vault or VAULT_PATH.")]

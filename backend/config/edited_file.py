@@ -74,6 +74,8 @@ class EditedFile(ABC, Generic[T]):
                 return self._check_size(file.read(self.MOST_BYTES + 1)).decode("utf-8-sig")
         except FileNotFoundError:
             return ""
+        except IsADirectoryError:
+            raise ValueError("it is a folder") from None
 
     def _check_size(self, content: bytes) -> bytes:
         if len(content) > self.MOST_BYTES:
@@ -92,12 +94,14 @@ class EditedFile(ABC, Generic[T]):
     def _naming_faults(self) -> Generator[None]:
         try:
             yield
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise ForedeckError(Code.CONFIG_INVALID, f"{self.path}: {fault_of(error)}", path=self.path) from None
 
 
-def fault_of(error: ValueError) -> str:
+def fault_of(error: ValueError | RecursionError) -> str:
     """What is wrong with a file, without the value: it may be a secret."""
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
     if isinstance(error, UnicodeDecodeError):
         return "it is not UTF-8 text"
     if not isinstance(error, ValidationError):

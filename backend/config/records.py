@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Generic
 
-from ..errors import ForedeckError, too_new
+from ..errors import Code, ForedeckError, too_new
 from ..files import write_atomically
 from ..model.base import T
 
@@ -25,6 +25,12 @@ class Records(Generic[T]):
     def get(self, key: str) -> T | None:
         """None if it is missing or damaged."""
         return self._read(self.path(key))
+
+    def require_sound(self, key: str, remedy: str) -> T | None:
+        """None only if it is missing: for a record whose loss would change what happens."""
+        if not (record := self.get(key)) and os.path.lexists(path := self.path(key)):
+            raise ForedeckError(Code.CONFIG_INVALID, f"{path} is damaged. {remedy}", path=path)
+        return record
 
     def all(self) -> list[T]:
         """Those that can be read."""
@@ -49,5 +55,5 @@ class Records(Generic[T]):
             if (version := stored["format"]) > FORMAT_VERSION:
                 raise too_new(path, version, FORMAT_VERSION)
             return self._kind.model_validate(stored["record"])
-        except (FileNotFoundError, ValueError, LookupError, TypeError):
+        except (FileNotFoundError, IsADirectoryError, ValueError, LookupError, TypeError, RecursionError):
             return None

@@ -1,23 +1,36 @@
 """TOML files that people edit."""
 
+import re
 import tomllib
+from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from .edited_file import FORMAT_VERSION, EditedFile, T
+
+_ENDLESS_KEY = r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){100}"""
 
 
 class TomlFile(EditedFile[T]):
     _EMPTY = f"format = {FORMAT_VERSION}\n"
 
     def _load(self, text: str) -> dict[str, Any]:
-        return tomllib.loads(text)
+        return load_toml(text)
 
     def _open(self, text: str) -> tuple[Any, Callable[[], str]]:
         import tomlkit
 
         document = tomlkit.parse(text)
         return document, document.as_string
+
+
+def load_toml(text: str) -> dict[str, Any]:
+    """Raises ValueError. A dotted key costs the parser the square of its length."""
+    with suppress(RecursionError):
+        if text.count(".") < 1000 or not re.search(_ENDLESS_KEY, text):
+            return tomllib.loads(text)
+    raise ValueError("it is nested too deeply")
 
 
 def plain_key(key: str) -> str:
@@ -36,6 +49,6 @@ def lower_case(table: Any, *words: str) -> Any:
     items: dict[str, Any] = table  # pyright: ignore[reportUnknownVariableType]
     lowered = {plain_key(key): value for key, value in items.items()}
     if len(lowered) < len(items):
-        twice = next(key for key in lowered if sum(plain_key(written) == key for written in items) > 1)
+        twice = Counter(map(plain_key, items)).most_common(1)[0][0]
         raise ValueError(f"{twice} is set twice")
     return {key: value.lower() if key in words and isinstance(value, str) else value for key, value in lowered.items()}

@@ -10,13 +10,25 @@ from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 from ruamel.yaml.error import YAMLWarning
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
+from ruamel.yaml.scanner import Scanner
 
 from .toml_file import plain_key
 
 _MOST_VALUES = 200_000
 """With aliases expanded: a few lines of them can stand for billions."""
+_MOST_CHARACTERS = 16 << 20
+_DEEPEST = 64
 
 warnings.simplefilter("ignore", YAMLWarning)  # They quote the file.
+
+
+class _Shallow(Scanner):
+    """Each open bracket slows every token after it."""
+
+    def fetch_flow_collection_start(self, TokenClass: Any, to_push: str) -> None:
+        if self.flow_level >= _DEEPEST:
+            raise RecursionError
+        cast("Any", super()).fetch_flow_collection_start(TokenClass, to_push)
 
 
 class _AsTyped(SafeConstructor):
@@ -32,12 +44,9 @@ def load_yaml(text: str) -> dict[str, Any]:
     if sum(map(text.count, ",\n[{")) > _MOST_VALUES:  # To find out by parsing would take many seconds.
         raise ValueError(f"it holds more than {_MOST_VALUES:,} lines and values")
     yaml: Any = YAML(typ="safe", pure=True)
-    yaml.Constructor = _AsTyped
-    budget = iter(range(_MOST_VALUES))
+    yaml.Constructor, yaml.Scanner = _AsTyped, _Shallow
 
     def plain(value: Any) -> Any:
-        if next(budget, None) is None:
-            raise ValueError(f"it holds more than {_MOST_VALUES:,} values")
         if isinstance(value, dict):
             return {str(key): plain(inner) for key, inner in cast("dict[Any, Any]", value).items()}
         if isinstance(value, list | set | tuple):
@@ -45,7 +54,8 @@ def load_yaml(text: str) -> dict[str, Any]:
         return value.encode().decode() if isinstance(value, str) else value  # An escape can spell half a character.
 
     try:
-        data = plain(yaml.load(text))
+        node = yaml.compose(text)
+        data = node and plain(yaml.constructor.construct_document(_weighed(node)))
     except YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
         reason = "a key is set twice" if isinstance(error, DuplicateKeyError) else problem or "it is not YAML"
@@ -58,6 +68,24 @@ def load_yaml(text: str) -> dict[str, Any]:
     if not isinstance(data, dict | None):
         raise ValueError("it should hold keys and values")
     return cast("dict[str, Any]", data or {})
+
+
+def _weighed(root: Any) -> Any:
+    """Before anything is built from it: a merge key copies what its aliases stand for."""
+    unseen, values, characters = [(root, 0)], 1, 0
+    while unseen:
+        outer, depth = unseen.pop()
+        if depth > _DEEPEST:
+            raise RecursionError
+        if isinstance(content := outer.value, str):
+            characters += len(content)
+        else:
+            inner = [node for item in content for node in (cast("Any", item) if isinstance(item, tuple) else [item])]
+            unseen += ((node, depth + 1) for node in inner)
+            values += len(content)
+        if values > _MOST_VALUES or characters > _MOST_CHARACTERS:
+            raise ValueError(f"it holds more than {_MOST_VALUES:,} values or {_MOST_CHARACTERS:,} characters")
+    return root
 
 
 def open_yaml(text: str, empty: str) -> tuple[Any, Callable[[], str]]:

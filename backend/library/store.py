@@ -187,14 +187,18 @@ class Library:
     def edit(self) -> Generator[Draft]:
         with lock_beside(self._index.path):
             draft = Draft(self._index.read(), make_private(self._skills))
+            # Of an index that was lost or moved aside, these may be the only copies.
+            strays = {name for name in os.listdir(self._skills) if not name.endswith(".new")} - self._wanted()
             try:
                 with self._index.edit_under_lock() as document:
                     yield draft
                     document.update(draft.data())
             finally:
-                wanted = {capability.checksum for capability in self.read().all("skill")}
-                for unused in set(os.listdir(self._skills)) - wanted:
+                for unused in set(os.listdir(self._skills)) - self._wanted() - strays:
                     shutil.rmtree(os.path.join(self._skills, unused), ignore_errors=True)
+
+    def _wanted(self) -> set[str]:
+        return {capability.checksum for capability in self.read().all("skill")}
 
     def skill_folder(self, capability: Capability) -> str:
         """To read from. It never changes: other content is another folder."""

@@ -3,6 +3,9 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
+LONGEST_COMMAND = 200_000
+"""Characters in a line that is split into words. shlex takes the square of a word's length."""
+
 
 class Model(BaseModel):
     """Frozen, so it can cross to the database thread; built on first use, so a start pays only for what it needs."""

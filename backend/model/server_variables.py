@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from .library import McpServer
 
-_REFERENCE = re.compile(r"\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}")
+_REFERENCE = re.compile(r"\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^{}]*))?\}")
 
 
 def variables_in(server: McpServer) -> list[str]:

@@ -6,7 +6,8 @@ import re
 import shlex
 import unicodedata
 from fnmatch import fnmatchcase
-from functools import lru_cache
+
+from ..model.base import LONGEST_COMMAND
 
 # Anything with which a shell could run a second command, redirect, or expand a word into something unseen.
 _SHELL_SYNTAX = re.compile(r"[;&|<>()`$\n\r{}\\]")
@@ -26,7 +27,7 @@ def is_literal(pattern: str) -> bool:
 def allows_command(pattern: str, command: str) -> bool:
     if pattern.strip() == literal(command.strip()):
         return True
-    if _SHELL_SYNTAX.search(command) or _SHELL_SYNTAX.search(pattern):
+    if len(command) > LONGEST_COMMAND or _SHELL_SYNTAX.search(command) or _SHELL_SYNTAX.search(pattern):
         return False
     try:
         wanted, words = shlex.split(pattern), shlex.split(command)
@@ -54,10 +55,15 @@ def denies_command(pattern: str, command: str) -> bool:
 
 def matches_path(pattern: str, path: str, workspace: str, *, any_case: bool = False) -> bool:
     """`*` stays within a name, `**` crosses folders, and a folder's pattern covers what is in it."""
-    absolute = os.path.normpath(os.path.join(literal(workspace), os.path.expanduser(pattern)))
+    absolute = os.path.normpath(os.path.join(literal(workspace), expanded(pattern)))
     if any_case:
         absolute, path = _folded(absolute), _folded(path)
-    return _matches_parts(tuple(absolute.rstrip("/").split("/")), tuple(path.split("/")))
+    return _matches_parts(absolute.rstrip("/").split("/"), path.split("/"))
+
+
+def expanded(path: str) -> str:
+    """With its `~` replaced, and a mark for NUL, which no call about a path takes."""
+    return os.path.expanduser(path.replace("\0", "\ufffd"))
 
 
 def _composed(text: str) -> str:
@@ -69,10 +75,12 @@ def _folded(text: str) -> str:
     return _composed(text).casefold()
 
 
-@lru_cache(maxsize=4096)
-def _matches_parts(pattern: tuple[str, ...], path: tuple[str, ...]) -> bool:
-    if not pattern:
-        return True
-    if pattern[0] == "**":
-        return any(_matches_parts(pattern[1:], path[skip:]) for skip in range(len(path) + 1))
-    return bool(path) and fnmatchcase(path[0], pattern[0]) and _matches_parts(pattern[1:], path[1:])
+def _matches_parts(pattern: list[str], path: list[str]) -> bool:
+    """`reached` is each number of the path's names that the pattern so far can stand for."""
+    reached = [0]
+    for part in pattern:
+        if part == "**" and reached:
+            reached = list(range(reached[0], len(path) + 1))
+        else:
+            reached = [at + 1 for at in reached if at < len(path) and fnmatchcase(path[at], part)]
+    return bool(reached)

@@ -17,6 +17,9 @@ from . import patterns
 READING = ("read", "search")
 EDITING = ("edit", "delete", "move")
 
+_LONGEST_PATH = 4096
+_NOWHERE = "/dev/null/(a path that is too long)"
+
 # What grants powers or runs by itself, at any depth.
 _POWERFUL = {
     *(name for runtime in RUNTIMES.values() for name in runtime.project_settings),
@@ -38,9 +41,9 @@ class Action:
 
     @classmethod
     def on(cls, kind: str, paths: Iterable[str], workspace: str, **rest: Any) -> "Action":
-        joined = list(dict.fromkeys(os.path.join(workspace, os.path.expanduser(path)) for path in paths))
-        real = tuple(dict.fromkeys(os.path.realpath(path.replace("\0", "\ufffd")) for path in joined))
-        return cls(kind, real, tuple(os.path.normpath(path) for path in joined), **rest)
+        joined = list(dict.fromkeys(os.path.join(workspace, patterns.expanded(path)) for path in paths))
+        real = dict.fromkeys(os.path.realpath(path) if len(path) <= _LONGEST_PATH else _NOWHERE for path in joined)
+        return cls(kind, tuple(real), tuple(os.path.normpath(path) for path in joined), **rest)
 
 
 @dataclass(frozen=True)
@@ -141,7 +144,7 @@ class Policy:
         if rule.path is None:
             return True
         words = patterns.loose_words(action.command or "")
-        mentioned = (os.path.normpath(os.path.join(action.cwd or self.workspace, os.path.expanduser(w))) for w in words)
+        mentioned = (os.path.normpath(os.path.join(action.cwd or self.workspace, patterns.expanded(w))) for w in words)
         paths = (*action.paths, *action.named, *mentioned)
         return any(patterns.matches_path(rule.path, path, self.workspace, any_case=True) for path in paths)
 

@@ -177,9 +177,15 @@ class Providers:
             blank = {"platform": "", "protocol": "openai", "base_url": "", "key_source": "none", "enabled": False}
             problem = f"{fault_of(invalid)}. Mend it in {self._file.path}."
             return Provider.model_validate({"id": provider_id, "name": provider_id, "problem": problem, **blank})
-        key, checked = None if entry.api_key_env else self._keys.get(provider_id), self._checks.get(provider_id)
+        key = checked = problem = None
+        try:
+            checked = self._checks.get(provider_id)
+            key = None if entry.api_key_env else self._keys.require_sound(provider_id, "Give the key again.")
+        except ForedeckError as error:
+            problem = error.message
         remember([key and key.key])
-        moved = key and key.base_url != entry.base_url
+        if key and key.base_url != entry.base_url:
+            problem = f"Its key was given for {key.base_url}; give it again."
         current = checked and (checked.platform, checked.base_url) == (entry.platform, entry.base_url)
         return Provider(
             **entry.model_dump(exclude={"name"}),
@@ -189,5 +195,5 @@ class Providers:
             key_source="environment" if entry.api_key_env else "stored" if key else "none",
             api_key=hidden(key.key) if key else None,
             health=checked.health if checked and current else None,
-            problem=f"Its key was given for {key.base_url}; give it again." if key and moved else None,
+            problem=problem,
         )

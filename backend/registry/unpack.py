@@ -10,12 +10,13 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from threading import Event
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from ..paths import is_within
 
 MOST_BYTES = 4 << 30
 MOST_FILES = 200_000
+_CHUNK = 1 << 20
 
 _COMPRESSED: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
@@ -66,7 +67,7 @@ def _unzip(download: str, writer: "_Writer") -> None:
 
 
 def _untar(content: IO[bytes], writer: "_Writer") -> None:
-    with tarfile.open(fileobj=content, mode="r:") as archive:
+    with tarfile.open(fileobj=cast("IO[bytes]", _InChunks(content)), mode="r:") as archive:
         for member in archive:
             writer.count(0, member.size, ahead=True)
             if member.isdir():
@@ -79,6 +80,18 @@ def _untar(content: IO[bytes], writer: "_Writer") -> None:
                 writer.file(member.name, file, member.mode)
             else:
                 raise BadArchive(f"{member.name!r} is neither a file nor a folder")
+
+
+class _InChunks:
+    """tarfile reads a long name whole, however long its header says that it is."""
+
+    def __init__(self, content: IO[bytes]) -> None:
+        self._content, self.seek, self.tell, self.seekable = content, content.seek, content.tell, content.seekable
+
+    def read(self, size: int) -> bytes:
+        if not 0 <= size <= _CHUNK:
+            raise BadArchive(f"it has a header of more than {_CHUNK >> 20} MiB")
+        return self._content.read(size)
 
 
 class _Writer:
@@ -110,7 +123,7 @@ class _Writer:
     def file(self, name: str, content: IO[bytes], mode: int) -> None:
         with open(self._ready(name), "wb") as file:
             os.fchmod(file.fileno(), 0o700 if mode & 0o111 else 0o600)
-            while chunk := content.read(1 << 20):
+            while chunk := content.read(_CHUNK):
                 self.count(0, len(chunk))
                 file.write(chunk)
 

@@ -5,11 +5,13 @@ from typing import Any, cast
 
 from ..config.toml_file import plain_key
 from ..errors import Code, ForedeckError
+from ..model.base import LONGEST_COMMAND
 from ..model.library import McpServer, Transport
 from .homes import Dialect
 
 Entry = dict[str, Any]
 
+_DEEPEST = 32
 _TRANSPORTS: dict[str, Transport] = {
     **dict.fromkeys(("stdio", "local"), "stdio"),
     **dict.fromkeys(("http", "remote", "streamable_http", "streamablehttp"), "http"),
@@ -21,6 +23,8 @@ def to_server(name: str, entry: Any, dialect: Dialect | None = None) -> McpServe
     """From any runtime's spelling. `dialect` says what a bare `url` is. A refusal quotes no value."""
     if not isinstance(entry, dict):
         raise _refusal(name, "it should hold keys and values")
+    if _is_deeper(entry, _DEEPEST):
+        raise _refusal(name, f"it is nested more than {_DEEPEST} deep")
     left = {key: value for key, value in cast("Entry", entry).items() if value is not None}
     spelt = {plain_key(key): key for key in left}
 
@@ -30,8 +34,8 @@ def to_server(name: str, entry: Any, dialect: Dialect | None = None) -> McpServe
 
     said, http_url, url = plain_key(str(take("type", "transport") or "")), take("httpurl"), take("url", "serverurl")
     command, args = take("command") or "", take("args") or ""
-    if not isinstance(args, list | str):
-        raise _refusal(name, "args should be a list")
+    if not isinstance(args, list | str) or (isinstance(args, str) and len(args) > LONGEST_COMMAND):
+        raise _refusal(name, f"args should be a list, or a line of up to {LONGEST_COMMAND:,} characters")
     try:
         words = [*_words(command, [command]), *_words(args, shlex.split(args) if isinstance(args, str) else [])]
     except ValueError:
@@ -70,6 +74,11 @@ def to_entry(server: McpServer, dialect: Dialect) -> Entry | None:
         return None
     extra = {key: value for key, value in server.extra.items() if key in dialect.extras}
     return {key: value for key, value in entry.items() if value} | extra
+
+
+def _is_deeper(value: Any, levels: int) -> bool:
+    inner = list(cast("Entry", value).values()) if isinstance(value, dict) else _words(value, [])
+    return levels < 0 or any(_is_deeper(item, levels - 1) for item in inner)
 
 
 def _words(value: Any, otherwise: list[Any]) -> list[Any]:

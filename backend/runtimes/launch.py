@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..errors import Code, ForedeckError
 from ..folders import Folders, make_private
+from ..model.base import LONGEST_COMMAND
 from .catalogue import RUNTIMES, Runtime, unknown_runtime
 from .listed import our_name
 from .programs import Program, program_of, runtime_names, started_by
@@ -192,6 +193,8 @@ def _missing(runtime: Runtime, agent: str, program: str, folders: Folders) -> Fo
 
 
 def _split(agent: str) -> list[str]:
+    if len(agent) > LONGEST_COMMAND:
+        raise ForedeckError(Code.VALIDATION, f"--agent can hold {LONGEST_COMMAND:,} characters.", field="agent")
     try:
         words = shlex.split(agent)
     except ValueError as error:

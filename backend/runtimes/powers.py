@@ -3,12 +3,12 @@
 import hashlib
 import json
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, cast
 
 from ..config.front_matter import granting_matter
+from ..config.toml_file import load_toml
 from ..model.fold import headline
 from ..model.trust import PowerfulFile
 from ..paths import project_of, shown
@@ -60,7 +60,7 @@ def _examine(name: str, content: bytes | None) -> PowerfulFile | None:
 
 def _settings(name: str, text: str) -> Any:
     try:
-        return tomllib.loads(text) if name.endswith(".toml") else json.loads(text) if ".json" in name else None
+        return load_toml(text) if name.endswith(".toml") else json.loads(text) if ".json" in name else None
     except (ValueError, RecursionError):
         return None
 

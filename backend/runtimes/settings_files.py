@@ -1,9 +1,9 @@
 """Reading a runtime's own settings files."""
 
-import tomllib
 from typing import Any, cast
 
 from ..config.json_text import load_json
+from ..config.toml_file import load_toml
 from ..errors import Code, ForedeckError
 
 _MOST_BYTES = 64 << 20
@@ -27,8 +27,8 @@ def parse(path: str, text: str) -> dict[str, Any]:
     """A runtime's settings, as TOML or as JSON by the file's name."""
     text = text.removeprefix("\ufeff")
     try:
-        data = tomllib.loads(text) if path.endswith(".toml") else load_json((text.strip() and text) or "{}")
-    except (ValueError, RecursionError) as error:
+        data = load_toml(text) if path.endswith(".toml") else load_json((text.strip() and text) or "{}")
+    except ValueError as error:
         raise _invalid(path, str(error)) from None
     if not isinstance(data, dict):
         raise _invalid(path, "it should hold an object")
