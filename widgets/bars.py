@@ -85,7 +85,7 @@ class TopBar(Bar):
     _facts: Sequence[Fact] = ()
 
     def show(self, tabs: Sequence[Hint], active: int, facts: Sequence[Fact]) -> None:
-        """When there is no room the tabs lose their keys, all facts but the first their words, and the last facts go."""
+        """With no room, the tabs lose their keys, all facts but the first their words, and the last facts go."""
         self._tabs, self._active, self._facts = tabs, active, facts
         self._repaint_for(tabs, active, facts)
 

@@ -87,9 +87,7 @@ async def new_session(desk: Desk, chosen: str | None = None) -> None:
     if chosen:
         del fixed["runtime"]
         first = (*first, "runtime")
-    return await run_form(
-        desk, CreateSession, lambda r: create(desk, r), "New session", given=given, fixed=fixed, first=first
-    )
+    await run_form(desk, CreateSession, lambda r: create(desk, r), "New session", given=given, fixed=fixed, first=first)
 
 
 async def fork(desk: Desk) -> None:
