@@ -15,7 +15,7 @@ def shorten(path: str, folder: str) -> str:
 def project_of(folder: str) -> str:
     """The root of the git checkout that holds the folder, or the folder itself."""
     probe = folder
-    while probe != "/":
+    while probe != os.path.dirname(probe):
         if os.path.exists(os.path.join(probe, ".git")):
             return probe
         probe = os.path.dirname(probe)

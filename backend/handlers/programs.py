@@ -165,7 +165,7 @@ def _behind(agent: str | None, call: Call) -> Program:
     folders, context = call.around.folders, call.context
     if agent and (program := program_of(agent, folders)):
         return program
-    chosen, _ = Preferences(folders).resolve(context.folder, agent=agent, context_agent=context.agent)
+    chosen, _ = Preferences(folders).resolve(call.workspace(None), agent=agent, context_agent=context.agent)
     return known_program(chosen.runtime.value or default_agent(call.caller.env, folders), folders, "agent")
 
 

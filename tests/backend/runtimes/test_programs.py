@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from foredeck.backend.agents.store import Agents
+from foredeck.backend.commands.preferences import Use
 from foredeck.backend.commands.programs import (
     CreateCustomRuntime,
     DeleteCustomRuntime,
@@ -24,6 +25,7 @@ from foredeck.backend.commands.sessions import CreateSession
 from foredeck.backend.commands.turns import Run
 from foredeck.backend.errors import Code
 from foredeck.backend.model.agents import Agent
+from foredeck.backend.paths import project_of
 from support.driver import failure
 from support.registry import put_program, script
 
@@ -51,6 +53,13 @@ async def test_another_program_and_other_arguments_are_still_made_to_ask(deck, b
     mine.unlink()
     assert "set-executable" in (await failure(said(backend, "qwen", "hi"))).details["suggested_command"]
     assert (await backend.call(SetExecutable(reset=True, agent="qwen"))).command == "qwen"
+
+
+async def test_the_program_shown_is_that_of_the_projects_own_default(deck, backend):
+    await backend.call(Use(profile="codex"))
+    await backend.call(Use(profile="qwen", project=True))
+    assert (await backend.call(ShowProgram())).id == "qwen"
+    assert project_of("no/such/folder") == "no/such/folder"
 
 
 @pytest.mark.parametrize(
