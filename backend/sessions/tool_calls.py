@@ -50,7 +50,7 @@ class ToolCalls:
         """Fields that the update omits keep their values."""
         tracked = self._find(update.tool_call_id, announced)
         was_finished = tracked.call.status in _FINISHED
-        given = {"title": update.title and update.title[:INLINE_LIMIT], "kind": update.kind, "name": update.name}
+        given = {"title": update.title and update.title[:INLINE_LIMIT], "kind": update.kind, "name": _name(update)}
         changes: dict[str, Any] = {name: value for name, value in given.items() if value}
         if update.status in _STATUSES:
             changes["status"] = update.status
@@ -138,8 +138,16 @@ class ToolCalls:
         tracked.edits, tracked.raw_input = [], None
 
 
+def _name(update: wire.ToolCallUpdate) -> str | None:
+    """Some name an MCP tool only in `_meta`. Without the name, a rule for one tool would match by its arguments."""
+    aside = wire.dig(update.meta, "toolName")
+    return update.name or (aside if isinstance(aside, str) and aside.startswith("mcp__") else None)
+
+
 def _title(call: ToolCall) -> str:
-    """Agents title the edit of a file "Editing files", or give a bare path for an edit and a read alike."""
+    """Agents title an edit "Editing files", an edit and a read with a bare path, or a tool with its bare arguments."""
+    if call.name and call.title.startswith("{"):
+        return f"{call.name} {call.title}".removesuffix(" {}")
     if call.command is None and len(call.paths) == 1:
         if call.kind == "edit":
             return f"Edit {call.paths[0]}"

@@ -162,3 +162,13 @@ def test_vouching_for_a_workspace_does_not_load_its_variables(deck, name, model)
     deck.json("run", "[[step:look]]", "--agent", "reviewer")
     assert not missing(model, *set_up(name))
     assert "planted" not in json.dumps([request.get("headers") for request in model.requests]).lower()
+
+
+@pytest.mark.parametrize("name", ["qwen"])
+def test_a_proposal_names_the_mcp_tool_that_it_is_about(deck, name, model):
+    through_provider(deck, model, name, platform=PLATFORMS[name])
+    tool = "mcp__words__look_up_quince"
+    model.script["use"] = [call("tool_search", query="look_up"), call(tool), {"text": "Done."}]
+    done = deck.cli("run", "[[step:use]]", "--agent", "reviewer", "--json")
+    assert done.returncode == 3, done.stdout
+    assert [proposal["title"] for proposal in deck.json("proposal", "list", "--status", "rejected")] == [tool]

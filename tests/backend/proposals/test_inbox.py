@@ -223,3 +223,16 @@ async def test_rules_that_cannot_be_read_allow_nothing(deck, backend, broken):
     (deck.workspace / "go").touch()
     assert (await session.proposal()).command == "rm x"
     assert (await failure(session.prompt("more"))).code == Code.CONFIG_INVALID
+
+
+async def test_a_tool_titled_with_its_bare_arguments_is_named_and_a_rule_for_it_covers_no_other(session):
+    def call(tool):
+        return permission("other", title="{}", toolCallId=tool, _meta={"toolName": f"mcp__db__{tool}"})
+
+    turn = session.begin(" ; ".join(map(call, ("count", "wipe"))))
+    first = await session.proposal()
+    await session.backend.call(ApproveProposal(id=first.id, always=True))
+    second = await session.proposal()
+    assert (first.title, second.title) == ("mcp__db__count", "mcp__db__wipe")
+    await session.backend.call(RejectProposal(id=second.id))
+    await turn
