@@ -15,6 +15,9 @@ from ..store.database import Database
 from ..workspace.git import Git
 from .belongings import HOLDING_SECRETS, matches
 
+_OLDEST_GIT = (2, 38)
+"""The first with `merge-tree --write-tree`."""
+
 
 def check_git(env: Mapping[str, str]) -> Check:
     needed = "undo, worktrees, tasks and file completion need it"
@@ -22,6 +25,11 @@ def check_git(env: Mapping[str, str]) -> Check:
         return Check(id="git", status="warning", message=f"git is not on PATH; {needed}.", fix="Install git.")
     if not (version := re.search(rb"\d+(\.\d+)+", Git("/", env).attempt("--version", timeout=10).stdout)):
         return Check(id="git", status="warning", message=f"{git} does not run; {needed}.", fix="Install git again.")
+    if tuple(map(int, version[0].split(b"."))) < _OLDEST_GIT:
+        message = f"{git} is version {version[0].decode()}, which cannot find a merge's conflicts ahead of it."
+        return Check(
+            id="git", status="warning", message=message, fix="Install git {}.{} or newer.".format(*_OLDEST_GIT)
+        )
     return Check(id="git", status="ok", message=f"{git}, version {version[0].decode()}")
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
+from pathlib import Path
 from typing import Literal
 
 from ..agents.overview import Overview
@@ -13,6 +14,7 @@ from ..caller import Caller
 from ..commands.runtimes import Check
 from ..config.context import ContextFile
 from ..config.settings import SettingsFile
+from ..config.toml_file import TomlFile
 from ..crew.roster import Roster
 from ..cron.jobs import Jobs
 from ..errors import Code, ForedeckError
@@ -43,6 +45,8 @@ def check_files(folders: Folders, caller: Caller) -> Iterator[Check]:
         "packages": partial(Receipts(folders).find, ""),
         "providers": Providers(folders).all,
         "logins": Logins(folders).all,
+        "keys": partial(_read_toml, folders.config, "keys.toml"),
+        "themes": partial(_read_toml, folders.config, "themes/*.toml"),
     }
     sound: list[str] = []
     for id, read in readers.items():
@@ -60,6 +64,12 @@ def check_files(folders: Folders, caller: Caller) -> Iterator[Check]:
 def failed(id: str, error: ForedeckError, otherwise: str, status: Literal["warning", "error"] = "error") -> Check:
     fix = "Upgrade Foredeck." if error.code == Code.STORE_TOO_NEW else error.details.get("suggested_command")
     return Check(id=id, status=status, message=error.message, fix=fix or otherwise)
+
+
+def _read_toml(folder: str, pattern: str) -> None:
+    """What these files mean is known only to a front end."""
+    for path in sorted(Path(folder).glob(pattern)):
+        TomlFile(str(path), dict[str, object]).read()
 
 
 def _read_library(library: Library) -> None:

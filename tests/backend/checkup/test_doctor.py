@@ -74,6 +74,16 @@ async def test_the_fix_for_an_open_folder_or_file_works(deck, backend):
     assert await findings(backend) == {}
 
 
+async def test_an_old_git_and_mistakes_in_keys_and_themes_are_found(deck, backend):
+    (deck.bin / "git").unlink()
+    put_program(deck.bin / "git", b'#!/bin/sh\n[ "${*%--version}" != "$*" ] && echo git version 2.34.1\n')
+    for name in ("keys.toml", "themes/mine.toml"):
+        write(Path(deck.folders.config, name), "a = \n")
+    found = await findings(backend)
+    assert found["git"].fix == "Install git 2.38 or newer."
+    assert "keys.toml" in found["keys"].message and "mine.toml" in found["themes"].message
+
+
 async def test_a_missing_git_board_or_program_is_found(deck, backend):
     (deck.bin / "git").unlink()
     write(Path(deck.folders.config, "runtimes.toml"), '[runtimes.wren]\ncommand = "/gone"\n').chmod(0o600)
