@@ -296,6 +296,7 @@ class Agent:
         offered |= {"systemPrompt": {}} if "system-prompt" in TRAITS else {}
         capabilities = {"loadSession": True, "sessionCapabilities": offered, "auth": {"logout": {}}}
         capabilities |= {"mcpCapabilities": {"http": True}} if "http-servers" in TRAITS else {}
+        capabilities |= {"mcpCapabilities": {"http": True, "sse": True}} if "all-servers" in TRAITS else {}
         rich = {"promptCapabilities": {"image": True, "embeddedContext": True}}
         return {
             "protocolVersion": 1,

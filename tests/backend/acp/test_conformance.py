@@ -1,11 +1,23 @@
 """What Foredeck sends, held against the SDK's own models."""
 
+import os
+
+import pytest
 from acp import schema
 
 from foredeck.backend.commands.accounts import Authenticate, ListRemoteSessions
-from foredeck.backend.commands.sessions import ConfigOption, CreateSession, DeleteSession, RenameSession, SessionMode
+from foredeck.backend.commands.sessions import (
+    ConfigOption,
+    CreateSession,
+    DeleteSession,
+    RenameSession,
+    SessionMode,
+    StopSession,
+)
 from foredeck.backend.commands.turns import CancelTurn
+from support.deck import puppet
 from support.driver import Driver, failure
+from support.outfit import reviewer, server, skill
 
 MODELS = {
     "initialize": schema.InitializeRequest,
@@ -40,9 +52,37 @@ async def test_every_request_is_valid_and_has_no_key_that_the_schema_lacks(deck,
     await (await Driver.start(backend, "older-options", startup="load", source="old")).call(SessionMode, value="plan")
     await session.call(DeleteSession, yes=True, remote=True)
 
+    assert valid_methods(deck) == set(MODELS)
+
+
+@pytest.mark.parametrize("traits", [("all-servers", "system-prompt"), ("http-servers", "only-load"), ()], ids=str)
+async def test_a_named_agents_set_up_is_valid_and_only_what_the_agent_offers_to_take(deck, backend, traits):
+    remote = {"command": "", "args": [], "env": {}, "url": "http://127.0.0.1:9/mcp", "headers": {"X-Team": "web"}}
+    servers = [server(), *(server(name=kind, transport=kind, **remote) for kind in ("http", "sse"))]
+    reviewer(deck, puppet(*traits), has=[skill(), *servers])
+    session = Driver(backend, (await backend.call(CreateSession(agent="reviewer"))).id)
+    await session.prompt("one")
+    await session.call(StopSession)
+    await session.prompt("two")
+    if "only-load" not in traits:
+        await backend.call(CreateSession(startup="fork", source=session.id))
+
+    openings = {"session/new", *(["session/load"] if "only-load" in traits else ["session/resume", "session/fork"])}
+    assert valid_methods(deck) >= openings
+    offered = [None, *["http"] * bool(traits), *["sse"] * ("all-servers" in traits)]
+    for opening in (params for method in openings for params in deck.received(method)):
+        assert [sent.get("type") for sent in opening["mcpServers"]] == offered
+        assert os.path.isabs(opening["cwd"]) and os.path.isabs(opening["mcpServers"][0]["command"])
+        assert ("systemPrompt" in opening) == ("system-prompt" in traits)
+    first = deck.received("session/prompt")[0]["prompt"][0]["text"]
+    assert first.startswith("<agent-setup>") == ("system-prompt" not in traits)
+
+
+def valid_methods(deck):
+    """The methods that were sent, each time with params that the schema gives back unchanged."""
     sent = [message for message in deck.received() if "method" in message]
-    assert {message["method"] for message in sent} == set(MODELS)
     for message in sent:
         params = message["params"]
         model = schema.SetSessionConfigOptionBooleanRequest if "type" in params else MODELS[message["method"]]
         assert model.model_validate(params).model_dump(mode="json", by_alias=True, exclude_unset=True) == params
+    return {message["method"] for message in sent}
