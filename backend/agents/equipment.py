@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from ..errors import Code, ForedeckError
 from ..folders import Folders
+from ..library.built_in import built_in_skill
 from ..library.skills import Skill
 from ..library.store import Content, Library, Shelf, kind_of
 from ..model.agents import Agent, Reference
@@ -26,6 +27,8 @@ def references_to(typed: Iterable[str], kind: Kind, shelf: Shelf) -> list[Refere
     """From ids and names, which commas may join."""
     chosen: dict[str, Capability] = {}
     for word in comma_separated(typed):
+        if kind == "skill" and not shelf.find(word, kind) and built_in_skill(word):
+            continue  # Every agent has it.
         capability = shelf.get(word, kind)
         if (other := chosen.setdefault(capability.deliver_as, capability)).id != capability.id:
             message = f"A runtime would know both {other.name} and {capability.name} as {other.deliver_as}. Choose one."

@@ -3,14 +3,13 @@
 import os
 import re
 from dataclasses import dataclass
-from functools import cache
 from typing import Literal, NamedTuple
 
-from .. import library as library_package
 from ..agents.store import Agents
 from ..errors import ForedeckError
 from ..folders import Folders
-from ..library.skills import MAIN, read_skill
+from ..library.built_in import built_in_skills
+from ..library.skills import MAIN
 from ..library.store import Library
 from ..model.agents import Agent
 from ..model.library import McpServer
@@ -44,7 +43,7 @@ class Loadout:
     @classmethod
     def of(cls, agent: Agent, folders: Folders) -> "Loadout":
         library, given, agents = Library(folders), agent.instructions, Agents(folders)
-        shelf, skills, servers = library.read(), dict(_built_in_skills()), dict[str, McpServer]()
+        shelf, skills, servers = library.read(), _built_in_skills(), dict[str, McpServer]()
         for reference in agent.references:
             try:
                 found = shelf.get(reference.id, reference.kind)
@@ -84,12 +83,8 @@ def plain(text: str) -> str:
     return text and text + "\n"
 
 
-@cache
 def _built_in_skills() -> dict[str, PackedSkill]:
-    root = os.path.join(os.path.dirname(library_package.__file__), "builtin")
-    folders = {name: os.path.join(root, name) for name in sorted(os.listdir(root))}
-    skills = {name: read_skill(folder) for name, folder in folders.items() if os.path.isdir(folder)}
     return {
-        name: PackedSkill(skill.checksum, folders[name], skill.about.get("description", ""), is_built_in=True)
-        for name, skill in skills.items()
+        name: PackedSkill(skill.checksum, skill.path or "", skill.description, is_built_in=True)
+        for name, skill in built_in_skills().items()
     }

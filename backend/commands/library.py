@@ -78,7 +78,7 @@ class Bootstrap(Command[Bootstrapped]):
 
 
 class ListSkills(Command[Page[Capability]], Paging):
-    """List the library's skills."""
+    """List the library's skills, then those that are built in."""
 
     spec = Spec("config skills list", ("config skills list",), agents=True, alias_of="capability list")
 

@@ -7,11 +7,12 @@ from ..commands import library as commands
 from ..errors import Code, ForedeckError, missing
 from ..folders import Folders
 from ..library import finding, importing
+from ..library.built_in import built_in_skill, built_in_skills
 from ..library.skills import read_skill
 from ..library.sources import Sources
 from ..library.store import Library
 from ..model.base import Change, Page
-from ..model.library import FORMATS, Bootstrapped, Candidate, Capability, CapabilityDetail, Imported, SkillSource
+from ..model.library import FORMATS, Bootstrapped, Candidate, Capability, CapabilityDetail, Imported, Kind, SkillSource
 from ..runtimes.catalogue import RUNTIMES
 from .call import Call, at_store
 
@@ -39,21 +40,22 @@ async def list_capabilities(request: commands.ListCapabilities, call: Call) -> P
 
 @at_store.of(commands.ListSkills)
 async def list_skills(request: commands.ListSkills, call: Call) -> Page[Capability]:
-    return request.paged((await to_thread(Library(call.around.folders).read)).all("skill"))
+    def work() -> list[Capability]:
+        return [*Library(call.around.folders).read().all("skill"), *built_in_skills().values()]
+
+    return request.paged(await to_thread(work))
 
 
 @at_store.of(commands.ShowCapability)
 async def show(request: commands.ShowCapability, call: Call) -> CapabilityDetail:
-    folders = call.around.folders
-    return await to_thread(lambda: _detail(Library(folders).read().get(request.id), folders))
+    return await to_thread(_described, request.id, None, call.around.folders)
 
 
 @at_store.of(commands.SkillInfo)
 async def skill_info(request: commands.SkillInfo, call: Call) -> CapabilityDetail:
     def work() -> CapabilityDetail:
         if not request.skill_path:
-            shelf = Library(folders := call.around.folders).read()
-            return _detail(shelf.get(_needed(request.skill_name, "skill_name", "skill_path"), "skill"), folders)
+            return _described(_needed(request.skill_name, "skill_name", "skill_path"), "skill", call.around.folders)
         found = finding.skill_at(call.caller.path(request.skill_path))
         skill = read_skill(found.path)
         about = {key: skill.about.get(key, "") for key in ("description", "version")}
@@ -103,9 +105,10 @@ async def bootstrap(request: commands.Bootstrap, call: Call) -> Bootstrapped:
 @at_store.of(commands.DeleteSkill)
 async def delete_skill(request: commands.DeleteSkill, call: Call) -> Change[CapabilityDetail]:
     def work() -> Change[CapabilityDetail]:
-        skill = Library(folders := call.around.folders).read().get(request.skill_name, "skill")
-        before = _detail(skill, folders)
-        remove_capability(folders, skill, force=request.force)
+        before = _described(request.skill_name, "skill", folders := call.around.folders)
+        if before.source == "built_in":
+            raise ForedeckError(Code.VALIDATION, f"{before.name} is built in, so it stays.", field="skill_name")
+        remove_capability(folders, Library(folders).read().get(before.id), force=request.force)
         return Change[CapabilityDetail](before=before)
 
     return await to_thread(work)
@@ -188,6 +191,13 @@ def _needed(value: str | None, field: str, other: str) -> str:
     if value:
         return value
     raise missing(f"Give --{field}, or --{other} for a skill's folder.".replace("_", "-"), field)
+
+
+def _described(reference: str, kind: Kind | None, folders: Folders) -> CapabilityDetail:
+    shelf = Library(folders).read()
+    if not shelf.find(reference, kind) and (own := built_in_skill(reference)):
+        return own
+    return _detail(shelf.get(reference, kind), folders)
 
 
 def _detail(capability: Capability, folders: Folders) -> CapabilityDetail:

@@ -20,7 +20,7 @@ class Capability(Model):
     name: str
     description: str = ""
     version: str = ""
-    source: Annotated[str, Field(description="user, runtime, package, market, external or drift.")] = "user"
+    source: Annotated[str, Field(description="user, runtime, package, market, external, drift or built_in.")] = "user"
     checksum: Annotated[str, Field(description="SHA-256 of all its content.")]
     import_from: Annotated[str, Field(description="The runtime, package or folder that it came from.")] = ""
     format: Annotated[str, Field(description="skill_md or mcp_config_v1.")]

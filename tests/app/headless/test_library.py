@@ -99,3 +99,13 @@ async def test_the_market_is_fetched_updated_and_kept_inside_itself(deck, cli):
     assert (await states(cli))["market:skill/style"] == "conflict"
     await cli(*market, "disable")
     assert await states(cli) == {"skill/style": ""}
+
+
+async def test_the_built_in_skills_are_listed_and_shown_but_cannot_be_deleted(cli):
+    listed = (await cli("config", "skills", "list")).data
+    assert [skill["name"] for skill in listed] == ["foredeck-config", "foredeck-troubleshoot"]
+    shown = (await cli("config", "skills", "info", "--skill-name", "foredeck-config")).data
+    assert shown["files"] == ["SKILL.md"] and shown == (await cli("capability", "show", listed[0]["id"], "--json")).data
+    assert "built in" in (await cli("config", "skills", "delete", "--skill-name", "foredeck-config")).stderr
+    fields = ("--name", "mine", "--agent-id", "demo", "--enabled-skills", "foredeck-config")
+    assert (await cli("config", "assistants", "create", *fields)).data["enabled_skills"] == []

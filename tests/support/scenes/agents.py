@@ -72,7 +72,7 @@ async def an_agent_from_start_to_end(check, deck, **_):
     await check("package show", "gamma")
     assert (await check("package uninstall", "gamma", "--yes"))["removed"] == ["gamma"]
 
-    assert len(await check("config skills list", stdin="{}")) == 1
+    assert [skill["source"] == "built_in" for skill in await check("config skills list")] == [False, True, True]
     await check("config skills info", "--skill-name", "style")
     await check("config skills paths", stdin="{}")
     await check("config skills delete", "--skill-name", "style", "--force")
