@@ -43,6 +43,8 @@ async def execute(argv: Sequence[str], console: Console, backend: Backend, reque
         printer.selectors = await resolve(command, backend)
         with nullcontext() if invocation.follows else printer.progress.shown():
             result = await perform(command)
+        if failure := command.failure_in(result):
+            raise failure
         if isinstance(result, Login) and result.terminal and console.stdin_tty and console.stderr_tty:
             await printer.progress.make_way()
             result = finished_login(result, await console.run_on_terminal(result.terminal.argv, result.terminal.env))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, cast, get_args
 
-from ...backend.commands.base import AnyCommand, build, parameters
+from ...backend.commands.base import AnyCommand, build, json_domain, parameters
 from ...backend.commands.global_flags import Format, GlobalFlags
 from ...backend.commands.table import COMMANDS
 from ...backend.config.json_text import load_json
@@ -30,7 +30,8 @@ class Invocation:
         self.takes_turn = TurnResult in (result, *get_args(result))
         """Whether the first turn that it hears of is its own."""
         self.stream = "stream" in flags or self.follows
-        usual = "json" if "stream" in flags else self.command.spec.usual_format if self.command else "text"
+        is_json = "stream" in flags or json_domain(self.path)
+        usual = "json" if is_json else self.command.spec.usual_format if self.command else "text"
         asked = "json" if "json" in flags else flags.get("format")
         self.format: Format = cast("Format", asked if asked in get_args(Format) else usual)
 

@@ -14,7 +14,7 @@ from ..folders import Folders
 from ..model.agents import Agent, Choice, DriftPolicy, Resolution
 from ..model.sessions import Binding, Session
 from ..runtimes.catalogue import Runtime
-from ..runtimes.launch import Launch, anchor, default_agent, plan, runtime_of
+from ..runtimes.launch import Launch, anchor, default_agent, find_program, plan, runtime_of
 from ..runtimes.programs import program_of
 from .terms import Terms
 
@@ -70,11 +70,16 @@ class Chosen:
                 raise
             if self.agent:
                 error.details |= {"agent": self.name, "field": "runtime"}
-            elif is_name(self.program) and self.program not in runtime_names(folders):
-                missing = Agents(folders).not_found(self.program)
-                message = f"{missing.message} No runtime, and no program on PATH, has that name either."
-                raise ForedeckError(missing.code, message, **missing.details, field="agent") from None
+            self.require_known(env, folders)
             raise
+
+    def require_known(self, env: Mapping[str, str], folders: Folders) -> None:
+        """A bare word that names nothing at all was most likely meant for an agent."""
+        word = self.program
+        if not self.agent and is_name(word) and word not in runtime_names(folders) and not find_program(word, env):
+            missing = Agents(folders).not_found(word)
+            message = f"{missing.message} No runtime, and no program on PATH, has that name either."
+            raise ForedeckError(missing.code, message, **missing.details, field="agent") from None
 
 
 def choose(wish: Wish, home: str, cwd: str, env: Mapping[str, str], folders: Folders, in_context: str | None) -> Chosen:

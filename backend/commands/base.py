@@ -160,6 +160,10 @@ class Command(Model, Generic[R]):
         board = str(getattr(self, "vault", None) or "")
         return self.spec.agents and ("ask" if "://" in board or (board and self.spec.writes) else self.spec.agents)
 
+    def failure_in(self, result: R) -> ForedeckError | None:
+        """A check overrides this: a screen shows what it found, and a command line must fail with it."""
+        return None
+
     @classmethod
     def result_type(cls) -> type[R]:
         origins = (getattr(base, "__pydantic_generic_metadata__", None) for base in cls.__mro__)

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
+from ..errors import Code, ForedeckError
 from ..model.base import Change, Model, Page
 from ..model.providers import Detection, Health, Platform, Provider, ProviderModel
 from ..model.secrets import Redacted
@@ -135,3 +136,8 @@ class CheckProvider(Command[Health]):
     provider_id: Annotated[str, _ID]
     model: Annotated[str | None, Flag("Ask this model for a few tokens instead.")] = None
     timeout: _Timeout = 30
+
+    def failure_in(self, result: Health) -> ForedeckError | None:
+        if result.healthy:
+            return None
+        return ForedeckError(Code.PROVIDER_FAILED, result.message or "It failed.", **result.model_dump(mode="json"))

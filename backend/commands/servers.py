@@ -1,10 +1,12 @@
 """Commands about MCP servers."""
 
 import re
+import shlex
 from typing import Annotated, Any, Literal, cast
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
+from ..errors import Code, ForedeckError
 from ..model.base import Change, Listing, Model, Page
 from ..model.library import Transport
 from ..model.secrets import Redacted
@@ -185,3 +187,11 @@ class ProbeServer(Setup, Command[ServerTest]):
     server_id: Annotated[str | None, _ID] = None
     name: Annotated[str, Field(description="What to call a server that is not saved.")] = "server"
     timeout: Annotated[float, Flag("Give up after this many seconds."), Field(gt=0, le=600)] = 60
+
+    def failure_in(self, result: ServerTest) -> ForedeckError | None:
+        if result.connected:
+            return None
+        details = result.model_dump(mode="json")
+        if result.needs_login and self.server_id:
+            details["suggested_command"] = f"foredeck config mcp oauth login {shlex.quote(result.id)}"
+        return ForedeckError(Code.MCP_FAILED, result.message or "It did not connect.", **details)

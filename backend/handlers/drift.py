@@ -103,6 +103,7 @@ async def run_interface(request: RunInterface, here: Here) -> RunResult | RunPre
     workspace = caller.path(request.workspace or context.folder)
     env = await environment_for(caller, workspace)
     chosen = choose(Wish.of(request, request.name), workspace, caller.path("."), env, folders, context.agent)
+    chosen.require_known(env, folders)
     interface_of(chosen)
     if request.preview:
         return preview(chosen, workspace, workspace, env, folders, over_acp=False)

@@ -6,7 +6,7 @@ from typing import TypeVar
 from ..agents.equipment import remove_capability, users
 from ..commands import servers as commands
 from ..errors import Code, ForedeckError
-from ..library.store import Library, Shelf, conflict_with
+from ..library.store import Library, Shelf, conflict_with, in_the_way
 from ..model.base import Change, Listing, Page
 from ..model.library import McpServer
 from ..model.servers import ImportedServer, Server, ServerTest
@@ -67,7 +67,8 @@ async def create(request: commands.CreateServer, call: Call) -> Change[Server]:
     def write() -> Change[Server]:
         with Library(call.around.folders).edit() as draft:
             if (taken := draft.find(server.name, "mcp")) and draft.server(taken.id) != server:
-                raise ForedeckError(Code.CAPABILITY_CONFLICT, conflict_with(taken).message, field="name", id=taken.id)
+                message = conflict_with(taken).message
+                raise ForedeckError(Code.CAPABILITY_CONFLICT, message, **in_the_way(taken), field="name", id=taken.id)
             saved = draft.put_server(_allowed(call, server))
         after = _View(call).get(saved.id)
         return Change(before=after if taken else None, after=after)
@@ -125,8 +126,9 @@ async def import_servers(request: commands.ImportServers, call: Call) -> Listing
             if differing and request.on_conflict == "fail":
                 message = f"The library has different servers named {', '.join(sorted(differing))}."
                 choices = [{"id": "skip", "name": "Keep those"}, {"id": "overwrite", "name": "Replace those"}]
-                advice = " Give --on-conflict skip or overwrite."
-                raise ForedeckError(Code.CAPABILITY_CONFLICT, message + advice, field="on_conflict", choices=choices)
+                message += " Give --on-conflict skip or overwrite."
+                first = in_the_way(draft.get(min(differing), "mcp"))
+                raise ForedeckError(Code.CAPABILITY_CONFLICT, message, **first, field="on_conflict", choices=choices)
             for server in found:
                 if server.name not in differing or request.on_conflict == "overwrite":
                     draft.put_server(_allowed(call, server), replace=True, import_from=path)

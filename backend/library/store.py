@@ -241,14 +241,17 @@ def check_capability_name(name: str, kind: Kind) -> None:
         raise ForedeckError(Code.VALIDATION, message, field="name")
 
 
+def in_the_way(existing: Capability) -> dict[str, str]:
+    """The details of every `CAPABILITY_CONFLICT`."""
+    which = {"existing_id": existing.id, "existing_checksum": existing.checksum}
+    return {"kind": existing.kind, "name": existing.name, **which}
+
+
 def conflict_with(existing: Capability) -> ForedeckError:
     return ForedeckError(
         Code.CAPABILITY_CONFLICT,
         f"The library already has a different {_WORDS[existing.kind]} named {existing.name}.",
-        kind=existing.kind,
-        name=existing.name,
-        existing_id=existing.id,
-        existing_checksum=existing.checksum,
+        **in_the_way(existing),
         field="on_conflict",
         choices=[{"id": "skip", "name": "Keep the library's"}, {"id": "overwrite", "name": "Replace it"}],
     )

@@ -106,11 +106,16 @@ def default_agent(env: Mapping[str, str], folders: Folders) -> str:
         message = f"Several runtimes are installed: {', '.join(found)}. Name one with --agent, or set a default."
         suggestion = f"foredeck settings set default_agent {found[0]}"
         raise ForedeckError(
-            Code.RUNTIME_AMBIGUOUS, message, field="agent", runtimes=found, suggested_command=suggestion
+            Code.RUNTIME_AMBIGUOUS, message, field="agent", agent=None, runtimes=found, suggested_command=suggestion
         )
     message = "No agent is installed. See which you can add, or try `foredeck demo`."
     raise ForedeckError(
-        Code.RUNTIME_MISSING, message, field="agent", runtimes=list(RUNTIMES), suggested_command="foredeck runtime list"
+        Code.RUNTIME_MISSING,
+        message,
+        field="agent",
+        agent=None,
+        runtimes=list(RUNTIMES),
+        suggested_command="foredeck runtime list",
     )
 
 

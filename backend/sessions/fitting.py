@@ -96,7 +96,9 @@ class Fitting:
             self._journal.update(binding=binding.model_copy(update={"briefed": ""}))
 
     def explain(self, error: ForedeckError, runtime: Runtime) -> ForedeckError:
-        """A missing login, with what to do about it."""
+        """A missing login, with what to do about it; a crash, with whose it was."""
+        if error.code == Code.RUNTIME_PROCESS_FAILURE:
+            error.details.setdefault("agent", self._journal.record.agent)
         if error.code != Code.AUTH_REQUIRED:
             return error
         record, start = self._journal.record, self.start

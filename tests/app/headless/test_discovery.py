@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import tomllib
 
 import jsonschema
 import pytest
@@ -8,6 +9,7 @@ from ruamel.yaml import YAML
 
 from foredeck.app.common.describe import describe
 from foredeck.app.common.help import help_page
+from foredeck.app.headless.formats import document
 from foredeck.backend.checkup.removal import take_stock
 from foredeck.backend.commands import envelope
 from foredeck.backend.commands.table import GROUPS, LISTED
@@ -71,6 +73,12 @@ async def test_a_contract_says_what_is_dangerous_and_who_may_call(cli):
     assert [contracts["session show"][fact] for fact in facts] == [False, False, False, True, ["session"]]
 
 
+def without_nulls(data):
+    if isinstance(data, dict):
+        return {key: without_nulls(value) for key, value in data.items() if value is not None}
+    return list(map(without_nulls, data)) if isinstance(data, list) else data
+
+
 @pytest.mark.parametrize("name", TOURS)
 async def test_real_results_fit_their_schemas_and_have_a_human_form(name, cli, deck, backend):
     (walk, features, skips), seen = TOURS[name], set()
@@ -79,6 +87,9 @@ async def test_real_results_fit_their_schemas_and_have_a_human_form(name, cli, d
         done, command = await cli(*path.split(), *words, "--json", stdin=stdin), LISTED[path]
         contract = next(c for c in (await cli("capabilities", path)).data["commands"] if c["path"] == path)
         jsonschema.Draft202012Validator(contract["result_schema"]).validate(done.data)
+        assert not isinstance(done.data, list) or all("id" in record for record in done.data)
+        assert YAML(typ="safe").load(document(whole := json.loads(done.stdout), "yaml")) == whole
+        assert tomllib.loads(document(whole, "toml")) == without_nulls(whole)
         result = envelope.unwrap(command, json.loads(done.stdout))
         assert describe(command.model_construct(), result, 80).plain.strip()
         seen.add(command.result_type())

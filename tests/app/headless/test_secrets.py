@@ -74,9 +74,9 @@ async def plant(me, api, served, nowhere):
     await do("config skills import", skill_path=str(skill(deck.root, "style")))
     has = {"mcp_servers": ["db", "docs", "sums"], "enabled_skills": ["style"], "provider_id": "work", "model": "beta"}
     await do("config assistants create", name="reviewer", agent_id="claude", rule="Be brief.", **has)
-    await do("config providers health-check", provider_id="work")
+    assert '"healthy"' in (await me.run("config providers health-check", provider_id="work")).stdout
     for server in ("db", "docs", "sums"):
-        await do("config mcp test-connection", server_id=server)
+        assert (await me.run("config mcp test-connection", server_id=server)).returncode == (server != "sums")
 
 
 async def tell_all(me, name, agent):
