@@ -88,7 +88,6 @@ async def new_session(desk: Desk, chosen: str | None = None) -> None:
         del fixed["runtime"]
         first = (*first, "runtime")
     await run_form(desk, CreateSession, lambda r: create(desk, r), "New session", given=given, fixed=fixed, first=first)
-    return None
 
 
 async def fork(desk: Desk) -> None:
