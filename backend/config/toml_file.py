@@ -4,7 +4,6 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from .edited_file import FORMAT_VERSION, EditedFile, T
@@ -27,10 +26,16 @@ class TomlFile(EditedFile[T]):
 
 def load_toml(text: str) -> dict[str, Any]:
     """Raises ValueError. A dotted key costs the parser the square of its length."""
-    with suppress(RecursionError):
-        if text.count(".") < 1000 or not re.search(_ENDLESS_KEY, text):
-            return tomllib.loads(text)
-    raise ValueError("it is nested too deeply")
+    try:
+        if text.count(".") > 1000 and re.search(_ENDLESS_KEY, text):
+            raise RecursionError
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        if not re.search("=\xa0|\xa0=", text):
+            raise
+        raise ValueError(f"{error}; there is a no-break space beside an =") from None
 
 
 def plain_key(key: str) -> str:

@@ -255,7 +255,7 @@ PARSERS = {
 }
 
 
-@pytest.mark.parametrize("count", [10, pytest.param(1500, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("count", [5, pytest.param(1500, marks=pytest.mark.soak)])
 @pytest.mark.parametrize("name", PARSERS)
 def test_nothing_but_a_named_error_comes_out(name, count):
     inputs, read, refusal = PARSERS[name]

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foredeck.backend.config.json_text import load_json
+from foredeck.backend.config.toml_file import load_toml
 from foredeck.backend.config.yaml_file import CachedYamlFile, YamlFile
 from foredeck.backend.config.yaml_text import apply_changes, dump_yaml, load_yaml
 from foredeck.backend.errors import Code, ForedeckError
@@ -103,3 +104,8 @@ def test_json_is_read_as_people_save_it(text):
 def test_bad_json_names_the_line():
     with pytest.raises(ValueError, match="line 3"):
         load_json('/* a\n b */ {\n"a" 1}')
+
+
+def test_a_no_break_space_in_toml_is_named():
+    with pytest.raises(ValueError, match=r"line 1.*no-break space"):
+        load_toml("wip =\xa02\n")

@@ -21,6 +21,7 @@ from foredeck.backend.commands.servers import (
 from foredeck.backend.errors import Code
 from foredeck.backend.library.store import Library
 from foredeck.backend.model.server_secrets import shown_args, shown_url
+from foredeck.backend.servers.importing import servers_in
 from support.driver import as_agent, failure
 
 LOCAL = {"command": "db", "args": ["--token", "marker-1", "--password", "marker-2"], "env": {"PLAIN": "marker-3"}}
@@ -182,3 +183,7 @@ async def test_an_agent_cannot_have_a_providers_variable_sent_to_a_server(backen
     call = asyncio.ensure_future(failure(as_agent(backend, session.id).call(request)))
     await backend.call(ApproveProposal(id=(await session.proposal()).id))
     assert (await call).code == Code.FORBIDDEN and not (await backend.call(ListServers())).items
+
+
+def test_spaces_around_an_imported_command_are_no_part_of_it():
+    assert servers_in({"files": {"command": " cat "}}, "the input")[0].command == "cat"
