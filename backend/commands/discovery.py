@@ -78,7 +78,7 @@ class Contract(Model):
     writes: bool
     readback: bool = Field(description="Whether it is a write that returns the record as it then stands.")
     destructive: bool
-    redacted_fields: list[str]
+    redacted_fields: list[str] = Field(description="The fields of the request that its result does not repeat.")
     open_to_agents: bool
     needs_approval: bool = Field(description="Whether an agent's call waits for a person.")
     escape_hatch: bool

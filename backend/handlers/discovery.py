@@ -69,7 +69,7 @@ def _domain(path: str) -> Domain:
 
 
 def _contract(command: type[AnyCommand]) -> Contract:
-    spec, described = command.spec, manual(command.spec.path)
+    spec, described, result = command.spec, manual(command.spec.path), _data_schema(command)
     return Contract(
         id=spec.path,
         path=spec.path,
@@ -80,7 +80,7 @@ def _contract(command: type[AnyCommand]) -> Contract:
         writes=spec.writes,
         readback=spec.writes and command.result_type() is not Done,
         destructive=spec.destructive,
-        redacted_fields=[parameter.name for parameter in parameters(command) if parameter.marker.secret],
+        redacted_fields=[p.name for p in parameters(command) if p.marker.secret or _redacts(result, p.name)],
         open_to_agents=bool(spec.agents),
         needs_approval=spec.agents == "ask",
         escape_hatch=spec.escape_hatch,
@@ -89,8 +89,14 @@ def _contract(command: type[AnyCommand]) -> Contract:
         streams=spec.streams,
         examples=described.examples,
         request_schema=command.model_json_schema(),
-        result_schema=_data_schema(command),
+        result_schema=result,
     )
+
+
+def _redacts(schema: dict[str, Any], field: str) -> bool:
+    """Instructions are no secret, so a flag may carry them; but a result gives only their length."""
+    records = (schema, *schema.get("$defs", {}).values())
+    return any("#/$defs/Redacted" in str(record.get("properties", {}).get(field)) for record in records)
 
 
 def _data_schema(command: type[AnyCommand]) -> dict[str, Any]:

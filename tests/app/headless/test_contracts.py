@@ -157,4 +157,4 @@ async def test_every_command_of_both_contracts_can_be_driven_from_them(cli, deck
             driven.add(path)
     assert driven == set(contracts) and len(driven) > 80
     assert one_sided == NO_TWO_SIDES
-    assert masked >= {"api_key", "headers", "env_override"}
+    assert masked >= {"api_key", "headers", "env_override", "content"}
