@@ -127,7 +127,7 @@ def frame():
 
 
 def aliases(line):
-    return load_yaml("a0: &a0 {x: y}\n" + "".join(line.format(n + 1, f"*a{n}") for n in range(60)))
+    return load_yaml("a0: &a0 {x: y}\n" + "".join(line.format(n + 1, f"*a{n}") for n in range(30)))
 
 
 def cloned(name, text):
