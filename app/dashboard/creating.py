@@ -75,9 +75,10 @@ async def new_session(desk: Desk, chosen: str | None = None) -> None:
     agent = usual or (session.agent if session else next((r.id for r in runtimes if r.available), ""))
     if not _has_agent(desk, runtimes, usual) and not (agent := await _any_named_agent(desk)):
         if not (agent := await desk.dialogs.choose("Choose a first agent", _first_choices(runtimes))):
-            return None
+            return
         if agent == _DEMO:
-            return await _play_demo(desk)
+            await _play_demo(desk)
+            return
     given = {
         "agent": None if agent == _OTHER else agent,
         "workspace": _from_home(desk, session.home if session else workspace(desk)),

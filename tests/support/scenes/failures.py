@@ -145,8 +145,9 @@ async def a_misspelt_setting(deck, **_):
 
 
 @case(Code.IO_FAILURE)
-async def a_folder_in_place_of_a_file(deck, **_):
-    Path(deck.folders.config, "settings.toml").mkdir(parents=True)
+async def a_link_that_leads_to_itself(deck, **_):
+    Path(deck.folders.config).mkdir(parents=True)
+    Path(deck.folders.config, "settings.toml").symlink_to("settings.toml")
     return "settings", "list"
 
 
