@@ -6,7 +6,7 @@ from ..backend.commands.base import AnyCommand, parameters
 from ..backend.commands.discovery import OptionHelp
 from ..backend.commands.global_flags import GlobalFlags
 from ..backend.commands.manual import manual
-from ..backend.commands.table import COMMANDS, GROUPS, children, under
+from ..backend.commands.table import COMMANDS, GROUPS, SHORT_FORMS, SHORT_GROUPS, children, under
 from .common.help import explain
 
 
@@ -16,9 +16,11 @@ def routes() -> str:
     valued = "".join(f'    "{name}",\n' for name in sorted(names))
     places = dict.fromkeys(GROUPS, "group") | {path: command.spec.runs for path, command in COMMANDS.items()}
     paths = "".join(f'    "{path}": "{place}",\n' for path, place in sorted(places.items()))
+    stands_for = {group: group for group in SHORT_GROUPS} | SHORT_FORMS
+    shorts = "".join(f'    "{short}": "{path}",\n' for short, path in sorted(stands_for.items()))
     return (
         '"""What the launcher knows of the command table. Written by `make generate`."""\n\n'
-        f"VALUE_FLAGS = {{\n{valued}}}\n\nPATHS = {{\n{paths}}}\n"
+        f"VALUE_FLAGS = {{\n{valued}}}\n\nPATHS = {{\n{paths}}}\n\nSHORT_FORMS = {{\n{shorts}}}\n"
     )
 
 
@@ -42,7 +44,6 @@ def reference() -> str:
 def _command(command: type[AnyCommand]) -> list[str]:
     spec, page = command.spec, manual(command.spec.path)
     notes = [
-        f"Short slash form: `/{spec.short}`." * bool(spec.short),
         "It starts no daemon." * (spec.runs == "caller" and spec.path not in ("daemon start", "daemon restart")),
         "It needs no daemon." * (spec.runs == "anywhere"),
         {True: "Agents may call it.", "ask": "An agent's call waits for your approval.", False: ""}[spec.agents],

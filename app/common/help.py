@@ -8,7 +8,7 @@ from rich.text import Text
 from ...backend.commands.base import Parameter
 from ...backend.commands.discovery import OptionHelp
 from ...backend.commands.manual import manual, options, synopsis
-from ...backend.commands.table import DAILY, by_topic
+from ...backend.commands.table import DAILY, SHORT_FORMS, by_topic
 from ...widgets.drawing.layout import lines
 
 __all__ = ["explain", "help_page", "option_help", "synopsis"]
@@ -28,6 +28,7 @@ def help_page(path: str, width: int = 0) -> Text:
     listed = [Text(), _pairs(commands, width)] if commands else []
     if not path:
         others = {topic: "  ".join(words) for topic, words in by_topic().items()}
+        others["Short"] = "  ".join(short for short in SHORT_FORMS if " " not in short and short not in commands)
         listed = [
             Text(),
             _pairs({word: commands[word] for word in DAILY if word in commands}, width),

@@ -1,6 +1,6 @@
 """From words to a request, for a command line and a slash command alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -12,6 +12,9 @@ from ...backend.errors import Code, ForedeckError
 __all__ = ["PATHS", "next_parameter", "offered_to", "read_words", "split_words", "unknown_command"]
 
 PATHS = {*COMMANDS, *GROUPS}
+
+_BARE_NAME = "bare_name"
+"""Where --name is required, the flag itself may be left out: `agent create reviewer`."""
 
 
 def offered_to(command: type[AnyCommand] | None, extra: Sequence[Parameter] = ()) -> list[Parameter]:
@@ -33,7 +36,7 @@ def split_words(command: type[AnyCommand], words: Sequence[str], extra: Sequence
     import click
 
     try:
-        given: Mapping[str, Any] = _parser(command, tuple(extra)).make_context(command.spec.path, list(words)).params
+        given: dict[str, Any] = _parser(command, tuple(extra)).make_context(command.spec.path, list(words)).params
     except click.UsageError as error:
         message = error.format_message()
         message += "." * (not message.endswith((".", "?", "?)")))
@@ -43,6 +46,10 @@ def split_words(command: type[AnyCommand], words: Sequence[str], extra: Sequence
         raise ForedeckError(
             Code.VALIDATION, message, suggested_command=f"foredeck {command.spec.path} --help"
         ) from None
+    if bare := given.pop(_BARE_NAME, None):
+        if given["name"] is not None:
+            raise ForedeckError(Code.VALIDATION, f"{bare!r} is one word too many: --name is given.", field="name")
+        given["name"] = bare
     several = {parameter.name for parameter in offered_to(command, extra) if parameter.words or parameter.is_list}
     return {
         name: list(value) if name in several else value
@@ -79,4 +86,7 @@ def _parser(command: type[AnyCommand], extra: tuple[Parameter, ...]) -> Any:
         return click.Option(names, is_flag=parameter.is_switch or None, multiple=parameter.is_list)
 
     params = [declared(parameter) for parameter in offered_to(command, extra)]
+    own = parameters(command)
+    if any(p.label == "--name" and p.required for p in own) and not any(p.words or p.is_list for p in own if p.positional):
+        params.append(click.Argument([_BARE_NAME], required=False))
     return click.Command(command.spec.path, params=params, add_help_option=False)

@@ -9,7 +9,7 @@ from ...backend.adapter.base import Backend
 from ...backend.commands.base import SESSION_IN_USE, AnyCommand, Parameter, build, parameters
 from ...backend.commands.completion import Complete
 from ...backend.commands.proposals import AddRule, AnswerProposal
-from ...backend.commands.table import COMMANDS, GROUPS, LISTED, SHORT_FORMS, Commands, children
+from ...backend.commands.table import COMMANDS, LISTED, SHORT_FORMS, Commands, about_group, next_words, step
 from ...backend.commands.turns import PassCommand
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.base import LONGEST_COMMAND
@@ -134,7 +134,7 @@ async def suggest(backend: Backend, typed: str, place: Place, own: Mapping[str, 
     path, rest = _split_path(before)
     if path == "help" and not word.startswith("-"):
         return _matching(word, _slashed_children(_split_path(rest)[0]))
-    if path in GROUPS and not rest.strip() and not word.startswith("-"):
+    if about_group(path) and not rest.strip() and not word.startswith("-"):
         return _matching(word, _slashed_children(path))
     if not (command := SLASHED.get(path)):
         return []
@@ -156,9 +156,8 @@ def first_words(place: Place, own: Mapping[str, str]) -> dict[str, str]:
     def is_due(short: str) -> bool:
         return bool(place.proposal) and SHORT_FORMS[short].startswith("proposal ")
 
-    ours = {
-        short: COMMANDS.entries[SHORT_FORMS[short]].summary for short in sorted(SHORT_FORMS, key=is_due, reverse=True)
-    }
+    shorts = sorted((short for short in SHORT_FORMS if " " not in short), key=is_due, reverse=True)
+    ours = {short: COMMANDS.entries[SHORT_FORMS[short]].summary for short in shorts}
     words = {**ours, **own, **_slashed_children(""), "help": "List the commands, or explain one."}
     return words | {command.id: command.description for command in place.agent_commands if command.id not in words}
 
@@ -166,9 +165,7 @@ def first_words(place: Place, own: Mapping[str, str]) -> dict[str, str]:
 def _split_path(text: str) -> tuple[str, str]:
     path = ""
     while word := _WORD.match(text):
-        short = None if path else SHORT_FORMS.get(word[1])
-        longer = short or f"{path} {word[1]}".strip()
-        if longer not in LISTED and longer not in GROUPS:
+        if not ((longer := step(path, word[1])) and (longer in LISTED or about_group(longer))):
             break
         path, text = longer, text[word.end() :]
     return path, text
@@ -186,8 +183,11 @@ def _words(command: type[AnyCommand], rest: str) -> list[str]:
 
 
 def _slashed_children(group: str) -> dict[str, str]:
-    paths = {word: f"{group} {word}".strip() for word in children(group)}
-    return {word: help for word, help in children(group).items() if paths[word] in SLASHED or paths[word] in GROUPS}
+    return {
+        word: help
+        for word, help in next_words(group).items()
+        if (path := step(group, word)) and (path in SLASHED or about_group(path))
+    }
 
 
 def _matching(word: str, offered: Mapping[str, str]) -> list[Suggestion]:

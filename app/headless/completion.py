@@ -14,7 +14,7 @@ from ...backend.commands.base import AnyCommand, Parameter, parameters
 from ...backend.commands.completion import Complete
 from ...backend.commands.discovery import CompleteOffline, ShowCapabilities, ShowHelp
 from ...backend.commands.global_flags import GlobalFlags
-from ...backend.commands.table import GROUPS, LISTED, children
+from ...backend.commands.table import GROUPS, LISTED, next_words
 from ...backend.errors import ForedeckError
 from ...backend.folders import Folders
 from ...backend.model.events import OnEvents
@@ -79,10 +79,10 @@ async def _candidates(seen: Glance, word: str, backend: Backend, live: bool) -> 
     if word.startswith("-"):
         return {p.label: p.marker.help for p in offered_to(command, extra) if not p.positional}
     if not command or seen.path in GROUPS:
-        return children(seen.path) if seen.stray is None else {}
+        return next_words(seen.path) if seen.stray is None else {}
     if command in (ShowHelp, ShowCapabilities):
         about = glance(seen.rest, PATHS)
-        return children(about.path) if about.stray is None else {}
+        return next_words(about.path) if about.stray is None else {}
     if parameter:
         return await _values(parameter, seen, word, backend, live)
     return {p.label: p.marker.help for p in parameters(command) if not p.positional}

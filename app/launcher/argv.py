@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from .routes import PATHS, VALUE_FLAGS
+from .routes import PATHS, SHORT_FORMS, VALUE_FLAGS
 
 COMPLETE = "__complete"
 """The first argument of a call from a shell's completion script; then come the shell and the line."""
@@ -24,7 +24,7 @@ class Glance(NamedTuple):
 
 def glance(argv: Sequence[str], paths: Container[str]) -> Glance:
     """`paths` holds every command and every group. Flags may come before, between or after its words."""
-    path, stray = "", None
+    path, stray, is_short = "", None, False
     rest: list[str] = []
     flags: dict[str, str] = {}
     words = iter(argv)
@@ -40,6 +40,8 @@ def glance(argv: Sequence[str], paths: Container[str]) -> Glance:
             flags[name] = f"{flags[name]}\n{value}" if name == "selector" and name in flags else value
         elif stray is None and word and " " not in word and (longer := f"{path} {word}".lstrip()) in paths:
             path = longer
+        elif stray is None and " " not in word and (longer := f"{path} {word}".lstrip()) in SHORT_FORMS:
+            path, is_short = SHORT_FORMS[longer], True
         elif stray is None and word == "capabilities" and any(each.startswith(f"{path} ") for each in PATHS):
             path, rest, stray = word, [path, *rest], path
         else:
@@ -47,6 +49,8 @@ def glance(argv: Sequence[str], paths: Container[str]) -> Glance:
             stray = word if stray is None else stray
     if (path, stray) == ("agent", None) and "id" in flags:  # A vault's own tools call a worker an agent.
         path = "worker"
+    if is_short and "stream" not in flags:
+        flags.setdefault("format", "text")
     return Glance(path, rest, flags, stray)
 
 

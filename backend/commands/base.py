@@ -80,7 +80,7 @@ class Spec:
     urgent: bool = False
     """Whether a busy daemon of another build still takes it."""
     short: str | None = None
-    """A short slash form for daily use."""
+    """What a person types for it, in a shell or after a slash. It prints text, whatever the path would."""
     format: Literal["text", "json", "yaml"] = "text"
     hidden: bool = False
     """For front ends; left out of help and completion."""

@@ -80,14 +80,14 @@ class Placing(Model):
 class ListJobs(Command[Page[Job]], Paging):
     """List the jobs, with the next to run first."""
 
-    spec = Spec("config cron jobs list", ("config cron jobs list -f text",), agents=True, urgent=True, short="jobs")
+    spec = Spec("config cron jobs list", ("config cron jobs list",), agents=True, urgent=True, short="schedule list")
     conversation_id: Annotated[str | None, Flag("Only those that prompt this session.", "session")] = None
 
 
 class GetJob(Command[Job]):
     """Show a job, its next runs and its last."""
 
-    spec = Spec("config cron jobs get", ("config cron jobs get tests",), agents=True, urgent=True)
+    spec = Spec("config cron jobs get", ("config cron jobs get tests",), agents=True, urgent=True, short="schedule show")
     job_id: JobId
 
 
@@ -104,8 +104,7 @@ class CreateJob(Command[Change[Job]], Placing, NewJob):
             "config cron jobs create --name ci --schedule 'every 30m' --message 'Is CI green?' --session fix-login",
         ),
         writes=True,
-        agents="ask",
-        short="schedule",
+        agents="ask", short="schedule create",
     )
     created_by: Annotated[Literal["user", "agent"] | None, Flag("Ignored: Foredeck knows who is calling.")] = None
 
@@ -120,21 +119,21 @@ class UpdateJob(Command[Change[Job]], Placing, JobChanges):
         "config cron jobs update",
         ("config cron jobs update tests --schedule 'every 2h'", "config cron jobs update tests --pause"),
         writes=True,
-        agents="ask",
+        agents="ask", short="schedule edit",
     )
 
 
 class DeleteJob(Command[Change[Job]]):
     """Delete a job and its history. Its sessions stay, and a run that is going goes on."""
 
-    spec = Spec("config cron jobs delete", ("config cron jobs delete tests",), writes=True, agents="ask", urgent=True)
+    spec = Spec("config cron jobs delete", ("config cron jobs delete tests",), writes=True, agents="ask", urgent=True, short="schedule delete")
     job_id: JobId
 
 
 class RunJob(Command[JobRun]):
     """Start a run now, even of a paused job. The schedule goes on as before."""
 
-    spec = Spec("config cron jobs run", ("config cron jobs run tests --wait",), writes=True, agents="ask")
+    spec = Spec("config cron jobs run", ("config cron jobs run tests --wait",), writes=True, agents="ask", short="schedule run")
     job_id: JobId
     wait: Annotated[bool, Flag("Return when the run has ended, and fail if it did.")] = False
 
@@ -142,7 +141,7 @@ class RunJob(Command[JobRun]):
 class JobHistory(Command[Page[JobRun]], Paging):
     """List a job's runs and the slots that it skipped or missed, the newest first."""
 
-    spec = Spec("config cron jobs history", ("config cron jobs history tests -f text",), agents=True, urgent=True)
+    spec = Spec("config cron jobs history", ("config cron jobs history tests",), agents=True, urgent=True, short="schedule history")
     job_id: JobId
 
 
@@ -204,9 +203,9 @@ class PreviewSchedule(Command[Forecast]):
 
     spec = Spec(
         "config cron preview",
-        ("config cron preview '0 9 * * 1-5' --tz Europe/Berlin -f text",),
+        ("config cron preview '0 9 * * 1-5' --tz Europe/Berlin",),
         agents=True,
-        runs="anywhere",
+        runs="anywhere", short="schedule preview",
     )
     schedule: Annotated[Schedule | str, Argument(_WHEN, words=True), BeforeValidator(by_kind)]
     tz: Zone = None

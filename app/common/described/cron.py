@@ -55,7 +55,7 @@ def _run_row(run: JobRun) -> Sequence[Cell]:
 
 
 JOBS = Layout(
-    "No jobs. Make one with `config cron jobs create`.",
+    "No jobs. Make one with `schedule create`.",
     ("ID", "NAME", "NEXT", "LAST", "WHEN", "PROMPTS"),
     _job_row,
     ("PROMPTS",),

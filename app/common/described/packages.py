@@ -55,7 +55,7 @@ def _installed(done: Installed) -> Text:
             *(f"{old} was taken, so this one is {new}." for old, new in done.renamed.items()),
             *(f"Skipped {name}, which exists." for name in done.skipped),
             *_section("It can run:", done.runs),
-            *_blanks("Fill these in with `config mcp servers update`:", done.missing),
+            *_blanks("Fill these in with `mcp edit`:", done.missing),
             *_warnings(done.warnings),
         ]
     )

@@ -57,7 +57,7 @@ def _model(model: ProviderModel) -> Sequence[Cell]:
 
 
 _PROVIDERS = Layout(
-    "No providers. Add one with `config providers create`.",
+    "No providers. Add one with `provider create`.",
     ("ID", "STATE", "AGE", "PLATFORM", "KEY", "AGENTS", "BASE URL"),
     _provider,
     spare=("AGE", "AGENTS", "KEY", "PLATFORM"),

@@ -50,7 +50,7 @@ def _test(command: commands.ProbeServer, test: ServerTest, width: int) -> Text:
     about = " · ".join(filter(None, (test.software, f"{test.latency_ms:,} ms")))
     heading = Text.assemble(badge(connection_badge(test)), "  ", lines([about]))
     target = shlex.quote(test.id) if command.server_id else "URL"
-    advice = Text.assemble(lines([f"Log in with `config mcp oauth login {target}`."]), style="dim")
+    advice = Text.assemble(lines([f"Log in with `mcp login {target}`."]), style="dim")
     return lines([heading, connection_text(test, width) or None, advice if test.needs_login else None])
 
 
@@ -65,7 +65,7 @@ def _imported(imported: ImportedServer) -> Sequence[Cell]:
 
 
 _SERVERS = Layout(
-    "No MCP servers. Add one with `config mcp servers create` or `import`.",
+    "No MCP servers. Add one with `mcp create` or `mcp import`.",
     ("NAME", "STATE", "AGE", "TYPE", "AGENTS", "COMMAND OR URL"),
     _server,
     spare=("AGE", "AGENTS", "TYPE"),

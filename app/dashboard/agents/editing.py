@@ -103,7 +103,7 @@ async def import_from_runtimes(desk: Desk, kind: Kind | None = None) -> None:
     fresh = {str(at): one for at, one in enumerate(found) if one.elsewhere and not (one.imported or one.problem)}
     faults = [f"✗ {one.problem}" for one in found if one.problem]
     if not fresh:
-        how = "`/capability import --path FOLDER` takes a skill, and `/config mcp servers create` a server."
+        how = "`/capability import --path FOLDER` takes a skill, and `/mcp create` a server."
         said = [f"Your runtimes have nothing new. {how}", *faults[:3]]
         raise ForedeckError(Code.CAPABILITY_NOT_FOUND, "\n".join(said))
     choices = [Choice(id=id, name=one.name, description=_about(one)) for id, one in fresh.items()]

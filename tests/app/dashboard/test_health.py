@@ -122,7 +122,7 @@ async def test_a_server_that_needs_a_login_is_mended_from_the_overview(dashboard
 async def test_a_schedule_is_previewed_added_run_and_its_session_opened(dashboard, elsewhere):
     await elsewhere.start("main")
     async with dashboard(size=(80, 24)) as me:
-        await me.send("/jobs ")
+        await me.send("/schedule list ")
         await me.see("No schedules")
         await me.press("a")
         await me.dialog("Add a schedule")
@@ -148,7 +148,7 @@ async def test_editing_a_schedule_changes_only_what_was_changed(dashboard, elsew
     asked = CreateJob(name="ci", schedule="every 90m", message="one\ntwo", agent=puppet(), timeout=60, approve="edits")
     before = (await elsewhere.call(asked)).after
     async with dashboard() as me:
-        await me.send("/jobs ")
+        await me.send("/schedule list ")
         await me.see("not run yet")
         await me.pilot.double_click("JobList", offset=(6, 1))
         await me.dialog("every 90m")
