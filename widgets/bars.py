@@ -18,6 +18,7 @@ from ..themes.palette import Palette
 from .rows import spread, strip_of
 
 _ROOM_FOR_KEYS, _ROOM_FOR_NAME = 116, 140
+_ALWAYS_SHOWN = 2
 
 
 class Hint(NamedTuple):
@@ -85,20 +86,36 @@ class TopBar(Bar):
     _facts: Sequence[Fact] = ()
 
     def show(self, tabs: Sequence[Hint], active: int, facts: Sequence[Fact]) -> None:
-        """With no room, the tabs lose their keys, all facts but the first their words, and the last facts go."""
+        """Short of room, the tabs lose their keys, all facts but the first their words, and the last facts go.
+
+        The last tabs fold away before a fact that is not quiet does: who needs you matters more than their names.
+        """
         self._tabs, self._active, self._facts = tabs, active, facts
         self._repaint_for(tabs, active, facts)
 
     def line(self, width: int) -> Text:
-        tabs = self._tabs if width >= _ROOM_FOR_KEYS else [tab._replace(key="") for tab in self._tabs]
-        parts = [self._hint(tab, "bold underline" * (place == self._active)) for place, tab in enumerate(tabs)]
-        if (is_wide := width >= _ROOM_FOR_NAME) or not parts:
-            parts.insert(0, Text.assemble(("foredeck", f"bold {self.palette.style('accent')}")))
-        left = Text("   " if is_wide else "  ").join(parts)
-        count = len(self._facts)
+        count, lively = len(self._facts), sum(fact.tone != "quiet" for fact in self._facts)
+        needed = self._written(lively, 1).cell_len + 2 if lively else 0
+        for kept in range(len(self._tabs), min(_ALWAYS_SHOWN, len(self._tabs)), -1):
+            if (left := self._names(kept, width)).cell_len + needed <= width:
+                break
+        else:
+            left = self._names(_ALWAYS_SHOWN, width)
         ways = [(count, worded) for worded in range(count, 1, -1)] + [(shown, 1) for shown in range(count, 0, -1)]
         tried = (self._written(shown, worded) for shown, worded in [*ways, (1, 0)])
         return spread(left, next((each for each in tried if left.cell_len + each.cell_len + 2 <= width), Text()), width)
+
+    def _names(self, kept: int, width: int) -> Text:
+        """The first tabs and the active one. A click on the count of the others opens the next of them."""
+        tabs = self._tabs if width >= _ROOM_FOR_KEYS else [tab._replace(key="") for tab in self._tabs]
+        shown = [place for place in range(len(tabs)) if place < kept or place == self._active]
+        parts = [self._hint(tabs[place], "bold underline" * (place == self._active)) for place in shown]
+        if folded := [place for place in range(len(tabs)) if place not in shown]:
+            following = next((place for place in folded if place > self._active), folded[0])
+            parts.append(self._hint(tabs[following]._replace(key="", label=f"+{len(folded)}")))
+        if (is_wide := width >= _ROOM_FOR_NAME) or not parts:
+            parts.insert(0, Text.assemble(("foredeck", f"bold {self.palette.style('accent')}")))
+        return Text("   " if is_wide else "  ").join(parts)
 
     def _written(self, shown: int, worded: int) -> Text:
         return Text("  ").join(

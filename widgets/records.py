@@ -99,7 +99,7 @@ class RecordList(RowList, Generic[Record]):
 
 class EditableList(RecordList[Record]):
     BINDINGS = [
-        Binding("a", "want('add')", "Add", id="health.add"),
+        Binding("n,a", "want('add')", "New", id="health.add"),
         Binding("e,enter", "want('open')", "Edit", id="health.edit"),
         Binding("space", "want('toggle')", "Switch off or on", id="health.toggle"),
         Binding("d,delete", "want('delete')", "Delete", id="health.delete"),

@@ -1,50 +1,48 @@
 """`/help`"""
 
+from collections.abc import Mapping
+
 from rich.text import Text
 
 from ...backend.commands.base import parameters
-from ...backend.commands.table import COMMANDS, GROUPS, SHORT_FORMS, line_about
+from ...backend.commands.table import COMMANDS, DAILY, SHORT_FORMS, about_group, by_topic, for_people, line_about
 from ...widgets.drawing.layout import lines, table
-from ..common.help import option_help, synopsis
-from ..common.slash import SLASHED, Place, first_words
-from .keys import KEYS
+from .help import option_help, pairs, synopsis
+from .slash import SLASHED, Place, first_words
 
-OWN = {
-    "attach": "Show a terminal here, until ctrl+] detaches.",
-    "send": "Give the agent the output of the last ! command, after any note.",
-    "exit": "Leave. The session goes on.",
-}
 _INPUT = {
     "TEXT": "Prompt the agent. @FILE attaches a file.",
     "!COMMAND": "Run a shell command in the session's workspace.",
 }
 
 
-def guide(path: str, place: Place, width: int) -> list[Text]:
+def guide(path: str, place: Place, own: Mapping[str, str], keys: Mapping[str, str], width: int) -> list[Text]:
+    """`own` are the front end's commands and `keys` its keys, each with a line of help."""
     if command := COMMANDS.get(path):
-        examples = [Text(f"  /{example}", "dim") for example in command.spec.examples]
+        examples = [Text(f"  /{for_people(example)}", "dim") for example in command.spec.examples]
         short = f"   or /{command.spec.short}" if command.spec.short else ""
         about = [" ".join(paragraph.split()) for paragraph in command.help_text().split("\n\n")]
-        options = _section("", option_help(parameters(command)), 0)
+        options = filter(None, [pairs(option_help(parameters(command)), width)])
         return [Text.assemble((f"/{synopsis(command)}", "bold"), (short, "dim")), lines(about), *options, *examples]
     if path:
-        within = {f"/{p}": line_about(p) for p in SLASHED if p.startswith(f"{path} ")}
-        return _section(GROUPS[path], within, width)
-    words, theirs = first_words(place, OWN), {command.id for command in place.agent_commands}
-    daily = {*SHORT_FORMS, *OWN, "help"}
-    agents = theirs - first_words(Place(), OWN).keys()
+        names = ((for_people(each), each) for each in SLASHED)
+        within = {
+            f"/{name}": line_about(each)
+            for name, each in names
+            if f"{path} " in (name[: len(path) + 1], each[: len(path) + 1])
+        }
+        return _section(about_group(path) or "", within, width)
+    words, ours = first_words(place, own), first_words(Place(), own)
+    daily = {word: help for word, help in words.items() if word in {*SHORT_FORMS, *own}}
+    topics = {"Work": DAILY, **by_topic(), "The agent's": [word for word in words if word not in ours]}
+    rest = {topic: " ".join(f"/{w}" for w in names if w in words and w not in daily) for topic, names in topics.items()}
     return [
-        *_section("Typing", _INPUT | KEYS, width),
-        *_section("Every day", {f"/{word}": help for word, help in words.items() if word in daily}, width),
-        *_section(
-            "The rest: /help COMMAND explains one",
-            {f"/{w}": h for w, h in words.items() if w not in daily | agents},
-            width,
-        ),
-        *_section("The agent's own", {f"/{word}": help for word, help in words.items() if word in agents}, width),
+        *_section("Typing", {**_INPUT, **keys}, width),
+        *_section("Every day", {f"/{word}": help for word, help in daily.items()}, width),
+        Text("The rest: /help COMMAND explains one", "bold"),
+        *filter(None, [pairs({topic: names for topic, names in rest.items() if names}, width)]),
     ]
 
 
-def _section(title: str, pairs: dict[str, str], width: int) -> list[Text]:
-    body = [table((), [(f"  {name}", (about, "dim")) for name, about in pairs.items()], width)] if pairs else []
-    return [Text(title, "bold"), *body] if title and body else body
+def _section(title: str, rows: dict[str, str], width: int) -> list[Text]:
+    return [Text(title, "bold"), table((), [(f"  {name}", (about, "dim")) for name, about in rows.items()], width)]

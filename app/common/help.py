@@ -11,7 +11,7 @@ from ...backend.commands.manual import manual, options, synopsis
 from ...backend.commands.table import DAILY, SHORT_FORMS, by_topic
 from ...widgets.drawing.layout import lines
 
-__all__ = ["explain", "help_page", "option_help", "synopsis"]
+__all__ = ["explain", "help_page", "option_help", "pairs", "synopsis"]
 
 _WIDEST = 100
 _INDENT = "  "
@@ -25,27 +25,27 @@ def help_page(path: str, width: int = 0) -> Text:
     if not path:
         offered["--NAME-dir PATH"] = "Move a folder: config, data, state, cache or log."
     commands = {entry.id: entry.summary for entry in page.commands}
-    listed = [Text(), _pairs(commands, width)] if commands else []
+    listed = [Text(), pairs(commands, width)] if commands else []
     if not path:
         others = {topic: "  ".join(words) for topic, words in by_topic().items()}
         others["Short"] = "  ".join(short for short in SHORT_FORMS if " " not in short and short not in commands)
         listed = [
             Text(),
-            _pairs({word: commands[word] for word in DAILY if word in commands}, width),
+            pairs({word: commands[word] for word in DAILY if word in commands}, width),
             Text(),
-            _pairs(others, width),
+            pairs(others, width),
         ]
     sections: dict[str, list[Text | None]] = {
         "NAME": [_paragraphs(f"foredeck {path}".strip() + f" - {page.summary}", width)],
         "SYNOPSIS": [_paragraphs(page.synopsis, width)],
         "DESCRIPTION": [_paragraphs(page.description, width), *listed],
         "OPTIONS": [
-            _pairs(offered, width),
+            pairs(offered, width),
             _paragraphs("Global flags: see `foredeck --help`.", width) if path else None,
         ],
         "FORMATS": [_paragraphs(_FORMATS.format(", ".join(page.formats), page.default_format), width)],
         "EXAMPLES": [Text(_INDENT + example) for example in page.examples],
-        "EXIT CODES": [_pairs(page.exit_codes, width)],
+        "EXIT CODES": [pairs(page.exit_codes, width)],
     }
     return lines(line for title, body in sections.items() for line in (Text(), Text(title, "bold"), *body))[1:]
 
@@ -63,9 +63,9 @@ def _paragraphs(text: str, width: int) -> Text:
     return Text("\n\n".join(_fill(part, width, _INDENT, _INDENT) for part in text.split("\n\n")))
 
 
-def _pairs(pairs: Mapping[str, str], width: int) -> Text | None:
-    column = max(map(len, pairs), default=0) + 2 * len(_INDENT)
-    rows = [_fill(about, width, (_INDENT + name).ljust(column), " " * column) for name, about in pairs.items()]
+def pairs(named: Mapping[str, str], width: int) -> Text | None:
+    column = max(map(len, named), default=0) + 2 * len(_INDENT)
+    rows = [_fill(about, width, (_INDENT + name).ljust(column), " " * column) for name, about in named.items()]
     return lines(rows) if rows else None
 
 

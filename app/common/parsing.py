@@ -87,6 +87,8 @@ def _parser(command: type[AnyCommand], extra: tuple[Parameter, ...]) -> Any:
 
     params = [declared(parameter) for parameter in offered_to(command, extra)]
     own = parameters(command)
-    if any(p.label == "--name" and p.required for p in own) and not any(p.words or p.is_list for p in own if p.positional):
+    if any(p.label == "--name" and p.required for p in own) and not any(
+        p.words or p.is_list for p in own if p.positional
+    ):
         params.append(click.Argument([_BARE_NAME], required=False))
     return click.Command(command.spec.path, params=params, add_help_option=False)

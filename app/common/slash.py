@@ -9,7 +9,7 @@ from ...backend.adapter.base import Backend
 from ...backend.commands.base import SESSION_IN_USE, AnyCommand, Parameter, build, parameters
 from ...backend.commands.completion import Complete
 from ...backend.commands.proposals import AddRule, AnswerProposal
-from ...backend.commands.table import COMMANDS, LISTED, SHORT_FORMS, Commands, about_group, next_words, step
+from ...backend.commands.table import COMMANDS, LISTED, SHORT_FORMS, Commands, about_group, for_people, next_words, step
 from ...backend.commands.turns import PassCommand
 from ...backend.errors import Code, ForedeckError
 from ...backend.model.base import LONGEST_COMMAND
@@ -65,6 +65,14 @@ class Suggestion:
 def is_slash(line: str) -> bool:
     """A line that starts with a path, such as /etc/hosts, is a prompt."""
     return bool(re.match(r"/[^\s/]+(\s|$)", line))
+
+
+def advice_on(error: ForedeckError) -> str | None:
+    """What to type next, unless the message says so."""
+    if not (suggested := error.details.get("suggested_command")) or suggested in error.message:
+        return None
+    words = for_people(str(suggested)).removeprefix("foredeck ").removeprefix("/")
+    return f"Try /help {words.removesuffix('--help')}".strip() if words.endswith("--help") else f"Try /{words}"
 
 
 def has_secret(line: str) -> bool:

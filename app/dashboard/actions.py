@@ -27,7 +27,7 @@ ACTIONS = {
     "terminals_tab": Action("Show the terminals", "f6"),
     "board_tab": Action("Show the task board", "f12"),
     "agents_tab": Action("Show the agents and runtimes", "alt+a"),
-    "health_tab": Action("Show health, providers and schedules", "alt+h"),
+    "health_tab": Action("Show health, MCP and schedules", "alt+h"),
     "next_tab": Action("Show the next tab", "ctrl+t"),
     "session_list": Action("Go to the session list", "ctrl+l"),
     "filter": Action("Filter the sessions", "", "slash"),

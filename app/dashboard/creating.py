@@ -39,13 +39,10 @@ async def open_on(desk: Desk, opening: Opening) -> None:
         await create(desk, CreateSession(agent=opening.agent, workspace=opening.workspace))
     elif not desk.session:
         folder = workspace(desk)
-        here = (s for s in desk.sessions.values() if _is_here(s, folder) and s.state != "stopped")
+        live = (s for s in desk.sessions.values() if s.state != "stopped")
+        here = (s for s in live if any(is_within(folder, place) for place in s.places))
         latest = max(here, key=lambda s: (len(s.home), s.active_at), default=None)
         desk.show(latest and latest.id)
-
-
-def _is_here(session: Session, folder: str) -> bool:
-    return is_within(folder, session.home) or is_within(folder, session.workspace)
 
 
 def workspace(desk: Desk) -> str:

@@ -17,7 +17,7 @@ from ...widgets.drawing.wording import session_badge
 from ..common.feed import Feed
 from ..common.progress import Underway
 from ..common.remedies import call_asking
-from ..common.slash import Place
+from ..common.slash import Place, advice_on
 from .dialogs import Dialogs
 from .keymap import Keymap
 from .tabs import Tabs
@@ -118,11 +118,9 @@ class Desk:
         self.window.run_worker(guarded)
 
     def complain(self, error: ForedeckError) -> None:
-        suggested = str(error.details.get("suggested_command") or "")
-        advice = (
-            f"\nTry {suggested.replace('foredeck ', '/', 1)}" if suggested and suggested not in error.message else ""
+        self.window.notify(
+            "\n".join(filter(None, (error.message, advice_on(error)))), severity="error", timeout=_ERROR_SECONDS
         )
-        self.window.notify(error.message + advice, severity="error", timeout=_ERROR_SECONDS)
 
     def changed(self) -> None:
         self._changed.set()

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, cast
 
 from rich.text import Text
 
-from ...backend.commands.base import AnyCommand
+from ...backend.commands.base import AnyCommand, json_domain
 from ...backend.commands.changes import ListChanges
 from ...backend.commands.cron import ListJobs
 from ...backend.commands.diagnose import DiagnoseOverview, ListCosts
 from ...backend.commands.history import HandOff, SearchSessions
 from ...backend.commands.sessions import ConfigOption, CreateSession, SessionMode, SessionModel, UseSession
-from ...backend.commands.table import COMMANDS, line_about
+from ...backend.commands.table import COMMANDS, for_people, line_about
 from ...backend.commands.task_review import DiffTask
 from ...backend.commands.tasks import ShowBoard, ShowTask
 from ...backend.commands.turns import Prompting
@@ -18,9 +18,10 @@ from ...backend.commands.watch import FollowEvents
 from ...backend.model.events import Event
 from ...backend.model.sessions import Choice, Option, Session
 from ...widgets.bars import key_name
+from ...widgets.drawing.layout import lines
 from ..common import slash
 from ..common.describe import describe
-from ..common.help import help_page
+from ..common.guide import guide
 from ..headless.event_lines import event_lines
 from .actions import ACTIONS
 from .creating import create, hand_over, new_session
@@ -41,8 +42,9 @@ _RECENT_EVENTS = 200
 
 
 def palette_commands() -> list[str]:
-    """The path of each command that the palette offers."""
-    return [path for path, entry in slash.SLASHED.entries.items() if not entry.alias_of]
+    """The path of each command that the palette offers. Those that are meant for programs come last."""
+    paths = (path for path, entry in slash.SLASHED.entries.items() if not entry.alias_of)
+    return sorted(paths, key=lambda path: bool(json_domain(for_people(path))))
 
 
 async def open_palette(desk: Desk) -> None:
@@ -51,7 +53,7 @@ async def open_palette(desk: Desk) -> None:
         for id, action in ACTIONS.items()
         if id not in _UNLISTED
     ]
-    commands = [Choice(id=path, name=path, description=line_about(path)) for path in palette_commands()]
+    commands = [Choice(id=path, name=for_people(path), description=line_about(path)) for path in palette_commands()]
     leave = Choice(id="!quit", name="Quit", description=desk.keymap.name("quit"))
     if not (chosen := await desk.dialogs.choose("Commands", [*actions, leave, *commands])):
         return
@@ -73,9 +75,9 @@ async def run_slash(desk: Desk, line: str, place: slash.Place) -> None:
         request = await request.answered(desk.dialogs.ask_secret)
     if not isinstance(request, slash.HelpWanted):
         return await carry_out(desk, request)
-    if not request.path:
-        return desk.frame.action_do("help")
-    return await desk.dialogs.read(f"/{request.path}", help_page(request.path, _width(desk)))
+    keys = {desk.keymap.name("help"): "Show every key.", desk.keymap.name("palette"): "Find any command."}
+    page = lines(guide(request.path, place, OWN_SLASHES, keys, _width(desk)))
+    return await desk.dialogs.read(f"/{for_people(request.path) or 'help'}", page)
 
 
 async def carry_out(desk: Desk, request: AnyCommand) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ...backend.commands import envelope
 from ...backend.commands.base import AnyCommand, in_domain
+from ...backend.commands.table import for_people
 from ...backend.errors import ForedeckError, exit_code
 from ...backend.model import events
 from ...backend.model.base import Model
@@ -92,6 +93,7 @@ class Printer:
         error = in_domain(self._invocation.path, error)
         message, suggestion = error.message, error.details.get("suggested_command")
         if isinstance(suggestion, str) and suggestion.startswith("foredeck "):
+            suggestion = for_people(suggestion) if self._invocation.format == "text" else suggestion
             suggestion = error.details["suggested_command"] = suggestion.replace("foredeck", self._program, 1)
         if self._invocation.format != "text":
             await self._envelope(envelope.failure(error))

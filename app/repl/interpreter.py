@@ -24,6 +24,7 @@ from ...backend.model.views import by_urgency
 from ...widgets.drawing.wording import session_badge
 from ..common import slash
 from ..common.describe import describe
+from ..common.guide import guide
 from ..common.progress import Underway
 from ..common.remedies import call_asking
 from ..headless.event_lines import event_lines
@@ -32,7 +33,7 @@ from .answers import answer_inline, edit_in_editor
 from .asker import Person
 from .changes import changes_drawing
 from .entries import proposal_in_full
-from .guide import guide
+from .keys import KEYS, OWN
 from .painter import Painter
 from .prompt import Line
 from .seat import Seat
@@ -96,7 +97,7 @@ class Interpreter:
         place = self._seat.place(line.at)
         command = slash.parse(text, place)
         if isinstance(command, slash.HelpWanted):
-            self._painter.draw(partial(guide, command.path, place))
+            self._painter.draw(partial(guide, command.path, place, OWN, KEYS))
             return Step("command", self._painter.paint)
         if isinstance(command, slash.SecretsWanted):
             return Step("command", partial(self._perform_with_secrets, command))

@@ -8,6 +8,11 @@ from prompt_toolkit.key_binding.bindings.auto_suggest import load_auto_suggest_b
 from ...backend.errors import ForedeckError
 from .prompt import Prompt
 
+OWN = {
+    "attach": "Show a terminal here, until ctrl+] detaches.",
+    "send": "Give the agent the output of the last ! command, after any note.",
+    "exit": "Leave. The session goes on.",
+}
 KEYS = {
     "Enter": "Send the line.",
     "Ctrl+J, Alt+Enter": "Start a new line. So does Enter after a backslash.",

@@ -13,6 +13,7 @@ from ...backend.background import happens
 from ...backend.errors import ForedeckError
 from ...backend.model.safe_text import one_line, visible
 from ...themes.palette import Palette
+from ..common.slash import advice_on
 
 _FRAME_SECONDS = 0.05
 _TICK_SECONDS = 1
@@ -68,11 +69,8 @@ class Painter:
 
     def complain(self, error: ForedeckError) -> None:
         self.say(f"✗ {error.message}", "bad")
-        if (advice := error.details.get("suggested_command")) and advice not in error.message:
-            slashed = "/" + str(advice).removeprefix("foredeck ").removeprefix("/")
-            if slashed.endswith("--help"):
-                slashed = f"/help {slashed[1:].removesuffix('--help')}".strip()
-            self.say(f"  Try {one_line(slashed)}")
+        if advice := advice_on(error):
+            self.say(f"  {one_line(advice)}")
 
     def wake(self) -> None:
         self._wanted.set()

@@ -19,7 +19,7 @@ from ...backend.model.settings import Settings
 from ...themes.palette import Palette
 from ...widgets.drawing.wording import plural
 from ..common import slash
-from .guide import OWN
+from .keys import OWN
 from .prompt import STYLES, Prompt, well_formed
 from .seat import Seat
 from .status import toolbar

@@ -142,7 +142,13 @@ def _require(task: Task, verb: str, *columns: Column) -> Task:
         allowed = f"{', '.join(others)} or {last}" if others else last
         now = task.column.replace("review", "in review")
         message = f"Task {task.id} is {now}; only one that is {allowed} can be {verb}."
-        raise ForedeckError(Code.TASK_WRONG_STATE, message, status=task.status, column=task.column)
+        raise ForedeckError(
+            Code.TASK_WRONG_STATE,
+            message,
+            status=task.status,
+            column=task.column,
+            suggested_command=f"foredeck task show {task.id}",
+        )
     return task
 
 

@@ -12,6 +12,7 @@ from ..commands.sessions import Starting
 from ..errors import Code, ForedeckError
 from ..folders import Folders
 from ..model.agents import Agent, Choice, DriftPolicy, Resolution
+from ..model.phrases import did_you_mean
 from ..model.sessions import Binding, Session
 from ..runtimes.catalogue import Runtime
 from ..runtimes.launch import Launch, anchor, default_agent, find_program, plan, runtime_of
@@ -79,6 +80,7 @@ class Chosen:
         if not self.agent and is_name(word) and word not in runtime_names(folders) and not find_program(word, env):
             missing = Agents(folders).not_found(word)
             message = f"{missing.message} No runtime, and no program on PATH, has that name either."
+            message += did_you_mean(word, runtime_names(folders))
             raise ForedeckError(missing.code, message, **missing.details, field="agent") from None
 
 

@@ -87,7 +87,9 @@ class ListJobs(Command[Page[Job]], Paging):
 class GetJob(Command[Job]):
     """Show a job, its next runs and its last."""
 
-    spec = Spec("config cron jobs get", ("config cron jobs get tests",), agents=True, urgent=True, short="schedule show")
+    spec = Spec(
+        "config cron jobs get", ("config cron jobs get tests",), agents=True, urgent=True, short="schedule show"
+    )
     job_id: JobId
 
 
@@ -104,7 +106,8 @@ class CreateJob(Command[Change[Job]], Placing, NewJob):
             "config cron jobs create --name ci --schedule 'every 30m' --message 'Is CI green?' --session fix-login",
         ),
         writes=True,
-        agents="ask", short="schedule create",
+        agents="ask",
+        short="schedule create",
     )
     created_by: Annotated[Literal["user", "agent"] | None, Flag("Ignored: Foredeck knows who is calling.")] = None
 
@@ -119,21 +122,31 @@ class UpdateJob(Command[Change[Job]], Placing, JobChanges):
         "config cron jobs update",
         ("config cron jobs update tests --schedule 'every 2h'", "config cron jobs update tests --pause"),
         writes=True,
-        agents="ask", short="schedule edit",
+        agents="ask",
+        short="schedule edit",
     )
 
 
 class DeleteJob(Command[Change[Job]]):
     """Delete a job and its history. Its sessions stay, and a run that is going goes on."""
 
-    spec = Spec("config cron jobs delete", ("config cron jobs delete tests",), writes=True, agents="ask", urgent=True, short="schedule delete")
+    spec = Spec(
+        "config cron jobs delete",
+        ("config cron jobs delete tests",),
+        writes=True,
+        agents="ask",
+        urgent=True,
+        short="schedule delete",
+    )
     job_id: JobId
 
 
 class RunJob(Command[JobRun]):
     """Start a run now, even of a paused job. The schedule goes on as before."""
 
-    spec = Spec("config cron jobs run", ("config cron jobs run tests --wait",), writes=True, agents="ask", short="schedule run")
+    spec = Spec(
+        "config cron jobs run", ("config cron jobs run tests --wait",), writes=True, agents="ask", short="schedule run"
+    )
     job_id: JobId
     wait: Annotated[bool, Flag("Return when the run has ended, and fail if it did.")] = False
 
@@ -141,7 +154,13 @@ class RunJob(Command[JobRun]):
 class JobHistory(Command[Page[JobRun]], Paging):
     """List a job's runs and the slots that it skipped or missed, the newest first."""
 
-    spec = Spec("config cron jobs history", ("config cron jobs history tests",), agents=True, urgent=True, short="schedule history")
+    spec = Spec(
+        "config cron jobs history",
+        ("config cron jobs history tests",),
+        agents=True,
+        urgent=True,
+        short="schedule history",
+    )
     job_id: JobId
 
 
@@ -205,7 +224,8 @@ class PreviewSchedule(Command[Forecast]):
         "config cron preview",
         ("config cron preview '0 9 * * 1-5' --tz Europe/Berlin",),
         agents=True,
-        runs="anywhere", short="schedule preview",
+        runs="anywhere",
+        short="schedule preview",
     )
     schedule: Annotated[Schedule | str, Argument(_WHEN, words=True), BeforeValidator(by_kind)]
     tz: Zone = None

@@ -34,7 +34,6 @@ def manual(path: str) -> Help:
         summary, about, examples = command.summary(), command.help_text(), command.spec.examples
         if short := command.spec.short:
             about += f"\n\nShort form: `{short}`" + (", which prints text." if command.spec.json_domain else ".")
-            examples = [for_people(example) for example in examples]
     elif path in SHORT_GROUPS:
         summary = about = SHORT_GROUPS[path]
         members = (COMMANDS[step(path, word) or path] for word in next_words(path))

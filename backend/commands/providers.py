@@ -57,7 +57,8 @@ class CreateProvider(_Reaching, Command[Change[Provider]]):
             "config providers create gateway --base-url https://llm.example.com --api-key -",
         ),
         writes=True,
-        agents="ask", short="provider create",
+        agents="ask",
+        short="provider create",
     )
     name: Annotated[_Name, Argument("Its name.")]
     platform: _Platform = None
@@ -75,7 +76,8 @@ class UpdateProvider(_Reaching, Command[Change[Provider]]):
         "config providers update",
         ("config providers update work --api-key -", "config providers update ollama --model qwen3"),
         writes=True,
-        agents="ask", short="provider edit",
+        agents="ask",
+        short="provider edit",
     )
     provider_id: Annotated[str, _ID]
     name: Annotated[_Name | None, Flag("A new name. Its id stays.")] = None
@@ -88,7 +90,9 @@ class UpdateProvider(_Reaching, Command[Change[Provider]]):
 class DeleteProvider(Command[Change[Provider]]):
     """Delete a provider and its key."""
 
-    spec = Spec("config providers delete", ("config providers delete work",), writes=True, agents="ask", short="provider delete")
+    spec = Spec(
+        "config providers delete", ("config providers delete work",), writes=True, agents="ask", short="provider delete"
+    )
     provider_id: Annotated[str, _ID]
     force: Annotated[bool, Flag("Even if agents are bound to it. They do not start until they are bound anew.")] = False
 
@@ -114,7 +118,8 @@ class FetchModels(_Reaching, Command[Page[ProviderModel]], Paging):
             "config providers fetch-models work",
             "config providers fetch-models --platform gemini --api-key-env GEMINI_API_KEY",
         ),
-        agents="ask", short="provider models",
+        agents="ask",
+        short="provider models",
     )
     provider_id: Annotated[str | None, _ID] = None
     platform: _Platform = None
@@ -131,7 +136,8 @@ class CheckProvider(Command[Health]):
         "config providers health-check",
         ("config providers health-check work", "config providers health-check ollama --model qwen3"),
         writes=True,
-        agents="ask", short="provider test",
+        agents="ask",
+        short="provider test",
     )
     provider_id: Annotated[str, _ID]
     model: Annotated[str | None, Flag("Ask this model for a few tokens instead.")] = None

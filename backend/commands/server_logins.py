@@ -24,7 +24,14 @@ class CheckServerLogin(Command[ServerLogin]):
 class LogInToServer(Command[ServerLogin]):
     """Log in to an MCP server: open the link that this prints, in a browser on the same machine."""
 
-    spec = Spec("config mcp oauth login", ("config mcp oauth login docs",), writes=True, agents="ask", streams=True, short="mcp login")
+    spec = Spec(
+        "config mcp oauth login",
+        ("config mcp oauth login docs",),
+        writes=True,
+        agents="ask",
+        streams=True,
+        short="mcp login",
+    )
     server_url: _Address
     no_wait: Annotated[bool, Flag("Return with the link. The daemon finishes the login.")] = False
     scope: Annotated[list[str], Flag("A scope to ask for, in place of those that the server suggests.")] = []
@@ -37,7 +44,9 @@ class LogInToServer(Command[ServerLogin]):
 class LogOutOfServer(Command[Change[ServerLogin]]):
     """Forget the login to an MCP server, and have its tokens revoked."""
 
-    spec = Spec("config mcp oauth logout", ("config mcp oauth logout docs",), writes=True, agents="ask", short="mcp logout")
+    spec = Spec(
+        "config mcp oauth logout", ("config mcp oauth logout docs",), writes=True, agents="ask", short="mcp logout"
+    )
     server_url: _Address
 
 

@@ -100,7 +100,8 @@ class CreateServer(_Described, Setup, Command[Change[Server]]):
             "config mcp servers create docs --url https://mcp.example.com/mcp",
         ),
         writes=True,
-        agents="ask", short="mcp create",
+        agents="ask",
+        short="mcp create",
     )
     name: Annotated[str, Argument("Its name.")]
     command: _Command = []
@@ -117,7 +118,8 @@ class UpdateServer(_Described, Setup, Command[Change[Server]]):
         "config mcp servers update",
         ("config mcp servers update issues --copy-env GITHUB_TOKEN", "config mcp servers update docs --headers -"),
         writes=True,
-        agents="ask", short="mcp edit",
+        agents="ask",
+        short="mcp edit",
     )
     server_id: Annotated[str, _ID]
     command: _Command = []
@@ -129,7 +131,9 @@ class UpdateServer(_Described, Setup, Command[Change[Server]]):
 class DeleteServer(Command[Change[Server]]):
     """Delete an MCP server, with its secrets and its login."""
 
-    spec = Spec("config mcp servers delete", ("config mcp servers delete docs",), writes=True, agents="ask", short="mcp delete")
+    spec = Spec(
+        "config mcp servers delete", ("config mcp servers delete docs",), writes=True, agents="ask", short="mcp delete"
+    )
     server_id: Annotated[str, _ID]
     force: Annotated[bool, Flag("Even if agents have it. They lose it.")] = False
 
@@ -137,7 +141,9 @@ class DeleteServer(Command[Change[Server]]):
 class ToggleServer(Command[Change[Server]]):
     """Switch an MCP server off, or on again, for every agent that has it."""
 
-    spec = Spec("config mcp servers toggle", ("config mcp servers toggle docs",), writes=True, agents="ask", short="mcp toggle")
+    spec = Spec(
+        "config mcp servers toggle", ("config mcp servers toggle docs",), writes=True, agents="ask", short="mcp toggle"
+    )
     server_id: Annotated[str, _ID]
     enabled: Annotated[bool | None, Field(description="The state that it should end in. By default the other.")] = None
 
@@ -149,7 +155,8 @@ class ImportServers(Command[Listing[ImportedServer]]):
         "config mcp servers import",
         ("config mcp servers import .mcp.json", "config mcp servers import ~/.cursor/mcp.json --on-conflict skip"),
         writes=True,
-        agents="ask", short="mcp import",
+        agents="ask",
+        short="mcp import",
     )
     path: Annotated[str | None, Argument("A file of JSON, or of TOML by its name.", "path")] = None
     servers: Annotated[
@@ -182,7 +189,8 @@ class ProbeServer(Setup, Command[ServerTest]):
         "config mcp test-connection",
         ("config mcp test-connection docs", "config mcp test-connection --url https://mcp.example.com/mcp"),
         writes=True,
-        agents="ask", short="mcp test",
+        agents="ask",
+        short="mcp test",
     )
     server_id: Annotated[str | None, _ID] = None
     name: Annotated[str, Field(description="What to call a server that is not saved.")] = "server"

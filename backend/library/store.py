@@ -19,6 +19,7 @@ from ..errors import Code, ForedeckError
 from ..folders import Folders, make_private
 from ..model.base import Model
 from ..model.library import FORMATS, Capability, Kind, McpServer
+from ..model.phrases import did_you_mean
 from ..model.server_secrets import secrets_of
 from ..redaction import remember
 from .skills import Skill, read_skill
@@ -65,6 +66,7 @@ class Shelf:
         if found := self.find(reference, kind):
             return found
         message = f"The library has no {_WORDS[kind]} named {reference!r}."
+        message += did_you_mean(reference, (name for its, name in self._by_name if kind in (None, its)))
         suggestion = "foredeck capability discover"
         raise ForedeckError(Code.CAPABILITY_NOT_FOUND, message, id=reference, suggested_command=suggestion)
 

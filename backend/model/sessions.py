@@ -141,6 +141,16 @@ class Session(Model):
             else self.workspace
         )
 
+    @property
+    def places(self) -> set[str]:
+        """The folders in which it is understood when no session is named.
+
+        What a person types must not go to a task's or a job's session unasked, unless they are in its own worktree.
+        """
+        if self.origin:
+            return {self.workspace} if self.worktree else set()
+        return {self.workspace, self.home}
+
 
 class Choice(Model):
     id: str

@@ -65,17 +65,14 @@ class Sessions:
     def only_one_at(self, folder: str) -> LiveSession:
         """The live session of the nearest workspace that holds the folder."""
         live = (session for session in self.by_id.values() if session.record.state != "stopped")
-        places = ((session, place) for session in live for place in {session.record.workspace, session.record.home})
+        places = ((session, place) for session in live for place in session.record.places)
         holding = [(session, len(place)) for session, place in places if is_within(folder, place)]
         nearest = max((length for _, length in holding), default=0)
         found = [session for session, length in holding if length == nearest]
         if len(found) == 1:
             return found[0]
         if not found:
-            message = "No session is live in this folder. Name one with --session, or create one."
-            raise ForedeckError(
-                Code.SESSION_NOT_FOUND, message, field="session", suggested_command="foredeck session create"
-            )
+            raise self._none_live_at(folder)
         listed = [{"id": session.record.id, "label": session.record.label} for session in found]
         names = ", ".join(f"{entry['id']} ({entry['label']})" for entry in listed)
         raise ForedeckError(
@@ -85,6 +82,17 @@ class Sessions:
             sessions=listed,
             suggested_command=f"foredeck session use {listed[0]['id']}",
         )
+
+    def _none_live_at(self, folder: str) -> ForedeckError:
+        """`run` leaves its session stopped, and that is the one meant by an `undo` just after."""
+        message, suggestion = "No session is live in this folder.", "foredeck session create"
+        here = (s.record for s in self.by_id.values() if any(is_within(folder, place) for place in s.record.places))
+        if latest := max(here, key=lambda record: record.active_at, default=None):
+            message += f" For the latest here ({latest.label}), add --session {latest.id}."
+            suggestion = "foredeck session list"
+        else:
+            message += " Name one with --session, or create one."
+        return ForedeckError(Code.SESSION_NOT_FOUND, message, field="session", suggested_command=suggestion)
 
     async def delete(self, session: LiveSession) -> None:
         self.by_id.pop(session.record.id, None)

@@ -127,13 +127,13 @@ class AgentList(Roster[Named]):
     BINDINGS = [
         Binding("enter", "want('open')", "Start", tooltip="Start a session", id="agents.start"),
         Binding("f", "want('drift')", "Settle drift", tooltip="Keep, discard or merge its drift", id="agents.drift"),
-        Binding("a", "want('add')", "Add", tooltip="Add an agent", id="agents.add"),
+        Binding("n,a", "want('add')", "New", tooltip="Add an agent", id="agents.add"),
         Binding("e", "want('edit')", "Edit", tooltip="Edit runtimes, provider, model", id="agents.edit"),
         Binding("i", "want('instructions')", "Instructions", tooltip="Edit its instructions", id="agents.instructions"),
         Binding("s", "want('skills')", "Skills", tooltip="Choose its skills", id="agents.skills"),
         Binding("m", "want('servers')", "Servers", tooltip="Choose its MCP servers", id="agents.servers"),
         Binding("u", "want('use')", "Default", tooltip="Make it the default", id="agents.use"),
-        Binding("n", "want('new')", "", tooltip="Start a session, with options", id="agents.new"),
+        Binding("S", "want('new')", "", tooltip="Start a session, with options", id="agents.new"),
         Binding("c", "want('clone')", "Clone", tooltip="Clone it", id="agents.clone"),
         Binding("r", "want('rename')", "Rename", tooltip="Rename it", id="agents.rename"),
         Binding("d,delete", "want('delete')", "Delete", tooltip="Delete it", id="agents.delete"),
@@ -170,7 +170,7 @@ class RuntimeList(Roster[Runtime]):
         Binding("d,delete", "want('uninstall')", "Uninstall", id="runtimes.uninstall"),
         Binding("u", "want('use')", "Default", tooltip="Make it the default", id="runtimes.use"),
         Binding("l", "want('log_in')", "Log in", id="runtimes.log_in"),
-        Binding("a", "want('add_on')", "Add an agent", tooltip="Add an agent that runs on it", id="runtimes.add"),
+        Binding("n,a", "want('add_on')", "New agent", tooltip="Add an agent that runs on it", id="runtimes.add"),
     ]
 
     def row(self, record: Runtime) -> Row:

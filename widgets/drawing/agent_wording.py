@@ -11,7 +11,7 @@ UPDATE = Badge("↑", "update", "attention")
 
 def runtime_badge(check: RuntimeCheck) -> Badge:
     if check.available:
-        return Badge("✓", "ready", "good")
+        return Badge("✓", "installed", "good")
     if not check.enabled:
         return Badge("·", "off", "quiet")
     return Badge("·", "missing", "quiet") if check.install_command and not check.binary else Badge("✗", "faulty", "bad")

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from ....backend.commands.base import AnyCommand
 from ....backend.commands.diagnose import ListConversations, ListMessages
+from ....backend.commands.table import for_people
 from ....backend.model import diagnosis
 from ....backend.model.base import Model, Page
 from ....backend.model.diagnosis import BackendHealth, Conversation, Cost, Diagnosis, Hint, Message, Part
@@ -78,7 +79,7 @@ def _hints(hints: Sequence[Hint]) -> list[Text | str]:
     found: list[Text | str] = []
     for hint in hints:
         found += ["", Text.assemble(("! ", "yellow"), (hint_subject(hint), "bold")), f"  {one_line(hint.message)}"]
-        found += [Text(f"  {one_line(hint.suggested_command)}", "cyan")] if hint.suggested_command else []
+        found += [Text(f"  {one_line(for_people(hint.suggested_command))}", "cyan")] if hint.suggested_command else []
     return found
 
 

@@ -45,7 +45,7 @@ def _program(found: RuntimeProgram) -> Text:
 
     rows = [
         ("runtime", (f"{found.id} · {found.title}", "bold")),
-        ("state", ("✓ ready", "green") if found.available else (" ".join(found.issues), "yellow")),
+        ("state", ("✓ installed", "green") if found.available else (" ".join(found.issues), "yellow")),
         ("program", marked(found.binary or found.command, "command")),
         ("arguments", marked(shlex.join(found.args), "args")),
         ("variables", ", ".join(found.env)),

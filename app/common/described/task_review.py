@@ -27,6 +27,8 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
 def _diff(diff: TaskDiff) -> Text:
     heading = Text.assemble((f"Task {one_line(diff.id)}", "bold"), (f" · {one_line(diff.title)}", "dim"))
     nothing = "Its work has not reached this clone yet." if diff.branch and not diff.version else "No changes."
+    if diff.column in ("pending", "doing"):
+        nothing = "No changes yet: " + ("no worker has taken it." if diff.column == "pending" else "it is being done.")
     files = [line for file in diff.files for line in file_lines(file)] or [Text(nothing, "dim")]
     conflicts = one_line(f"It conflicts with {diff.base} in {', '.join(diff.conflicts)}.")
     return lines([heading, *files, Text(conflicts, "yellow") if diff.conflicts else None])

@@ -25,8 +25,10 @@ def describe(command: AnyCommand, result: Model, width: int) -> Text | None:
         is_narrowed = command.status or command.role or command.worker or command.agent or page.total
         return paged(_LIST._replace(nothing="No such tasks." if is_narrowed else _NOTHING), page, width)
     match command, result:
+        case CreateTask(), Card() if not width:
+            return lines([result.id])  # In a pipe it is alone, so that a script can keep it.
         case CreateTask(), Card():
-            return lines([result.id])  # Alone, so that a script can keep it.
+            return lines([f"Task {result.id} waits for a worker. `board` shows it; `team start-worker` starts one."])
         case ShowTask(), Card():
             return _in_full(result)
         case _, Card():

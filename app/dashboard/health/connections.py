@@ -46,7 +46,7 @@ class ProvidersPage(RecordsPage[Provider]):
     def hints(self) -> Sequence[Hint | None]:
         chosen = self.pane.rows.record
         return self.offered(
-            ("add", "health.add", "add"),
+            ("add", "health.add", "new"),
             ("open", "health.edit", "edit"),
             ("test", "provider.test", "test"),
             ("models", "provider.models", "models"),
@@ -103,7 +103,7 @@ class ServersPage(RecordsPage[Server]):
         chosen = self.pane.rows.record
         is_in = bool(chosen and chosen.login == "logged_in")
         return self.offered(
-            ("add", "health.add", "add"),
+            ("add", "health.add", "new"),
             ("open", "health.edit", "edit"),
             ("test", "server.test", "test"),
             ("log_out", "server.log_out", "log out") if is_in else ("log_in", "server.log_in", "log in"),

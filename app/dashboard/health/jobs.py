@@ -61,7 +61,7 @@ class JobsPage(RecordsPage[Job]):
             return [self.desk.keymap.hint("run.open", "open its session" if has_session else "read why")]
         chosen = self.pane.rows.record
         return self.offered(
-            ("add", "health.add", "add"),
+            ("add", "health.add", "new"),
             ("open", "health.edit", "edit"),
             ("run", "job.run", "run now"),
             ("toggle", "health.toggle", "pause" if chosen and chosen.enabled else "resume"),

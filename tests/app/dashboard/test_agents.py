@@ -46,8 +46,8 @@ async def test_a_first_agent_is_made_equipped_and_started(deck, at_tab):
     for name in ("pdf", "sql", "style"):
         kit.skill(deck.home / ".claude/skills", name)
     async with at_tab() as me:
-        await open_tab(me, "a  Add your first agent")
-        await me.press("a")
+        await open_tab(me, "n  Add your first agent")
+        await me.press("n")
         await me.pick("Usual one", "Bad Name")
         await me.see("✗ ")
         await me.fill("Name", "docs")
@@ -105,7 +105,7 @@ async def test_instructions_changed_elsewhere_are_not_replaced_unasked(deck, at_
         )
         await me.press("ctrl+s")
         await me.dialog("changed elsewhere")
-        await me.press("n")
+        await me.press("S")
         await me.dialog("Mine. Review the code")
     assert stored(deck).instructions.system == "Theirs."
 

@@ -45,8 +45,8 @@ async def test_commands_run_from_forms_and_slashes_and_show_their_results(dashbo
 
         for line, shown in (
             ("/events follow", "session_updated"),
-            ("/help approve", "SYNOPSIS"),
-            ("/help", "Anywhere"),
+            ("/help approve", "/proposal approve ID"),
+            ("/help", "Every day"),
         ):
             await me.send(line)
             await me.dialog(shown)

@@ -177,3 +177,10 @@ async def test_the_mouse_opens_a_session_and_a_tab(dashboard, elsewhere):
         await me.reach("Composer")
         await me.pilot.click("TopBar", offset=(me.text().index("Inbox"), 0))
         await me.see("Nothing waits for you")
+
+
+async def test_it_does_not_open_on_a_tasks_session(dashboard, elsewhere):
+    await elsewhere.start("mine")
+    await elsewhere.start("theirs", origin="task 1")
+    async with dashboard(size=(80, 24)) as me:
+        await me.see("─ mine ·")

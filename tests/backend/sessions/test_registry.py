@@ -108,3 +108,13 @@ async def test_the_notification_command_runs_when_no_window_is_open(deck, sessio
     told = deck.home / "told"
     await eventually(lambda: told.exists() and told.read_text() == "proposal $(touch ~/ran)\n")
     assert not (deck.home / "ran").exists()
+
+
+async def test_a_session_that_a_task_or_a_job_made_is_never_understood(backend):
+    await Driver.start(backend, origin="task 1")
+    assert (await failure(default(backend))).code == Code.SESSION_NOT_FOUND
+    mine = await Driver.start(backend)
+    assert await default(backend) == mine.id
+
+    await mine.call(StopSession)
+    assert f"add --session {mine.id}" in (await failure(default(backend))).message
