@@ -1,6 +1,7 @@
 import pytest
 
 from foredeck.app.common.guide import guide
+from foredeck.app.common.help import help_page
 from foredeck.app.common.slash import HelpWanted, Place, advice_on, parse, suggest
 from foredeck.app.headless.invocation import Invocation
 from foredeck.backend.commands.manual import unknown_command
@@ -25,8 +26,8 @@ async def test_a_person_gets_text_and_a_program_still_gets_json(cli):
 
 
 @pytest.mark.parametrize("group", ["provider", "mcp", "schedule"])
-async def test_a_short_group_lists_and_completes_its_commands(cli, backend, group):
-    assert f"foredeck {group} list" in (await cli(group)).stdout
+async def test_a_short_group_lists_and_completes_its_commands(backend, group):
+    assert f"foredeck {group} list" in help_page(group).plain
     assert [one.text for one in await suggest(backend, f"/{group} cre", Place(), {})] == ["create"]
     assert f"/{group} create" in lines(guide(group, Place(), {}, {}, 80)).plain
 
