@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import signal
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Protocol
@@ -108,7 +109,7 @@ class AgentConnection:
 
     def _failure(self, what: str, **details: Any) -> ForedeckError:
         name, stderr = self.launch.runtime.name, output_text(self._stderr.decode(errors="replace")).strip()
-        message = f"{name} {what}" + (f": {stderr.splitlines()[-1][-300:]}" if stderr else ".")
+        message = f"{name} {what}" + (f": {gist_of(stderr)}" if stderr else ".")
         return ForedeckError(Code.RUNTIME_PROCESS_FAILURE, message, runtime=name, stderr=stderr, **details)
 
     def _refused(self, method: str, code: Any, message: str, data: Any) -> ForedeckError:
@@ -165,3 +166,10 @@ class AgentConnection:
                 task.cancel()
             await self._rpc.close()
             self.ended.set()
+
+
+def gist_of(stderr: str) -> str:
+    """Its last line, unless that is the version with which Node ends a stack trace: then the error above it."""
+    *earlier, last = stderr.splitlines()
+    errors = (line for line in reversed(earlier) if re.match(r"\w*Error\b", line))
+    return (next(errors, last) if last.startswith("Node.js v") else last)[-300:]

@@ -61,7 +61,7 @@ def _team(team: Team) -> Sequence[Cell]:
 
 
 def _member(member: Member) -> Sequence[Cell]:
-    idle = ("✗ gave up", "red") if member.problem else ("waiting" * member.running, "dim")
+    idle = ("✗ gave up", "red") if member.problem else ("idle" * member.running, "dim")
     roles = ", ".join(dict.fromkeys([*member.roles, *["lead"] * member.is_lead]))
     doing = (f"task {member.task}", "cyan") if member.task else idle
     return member.id, roles, doing, (member.session_id or "", "dim"), member.agent
