@@ -109,7 +109,8 @@ class AgentConnection:
 
     def _failure(self, what: str, **details: Any) -> ForedeckError:
         name, stderr = self.launch.runtime.name, output_text(self._stderr.decode(errors="replace")).strip()
-        message = f"{name} {what}" + (f": {gist_of(stderr)}" if stderr else ".")
+        is_telling = stderr and details.get("exit_code") != -signal.SIGKILL  # That leaves no time for last words.
+        message = f"{name} {what}" + (f": {gist_of(stderr)}" if is_telling else ".")
         return ForedeckError(Code.RUNTIME_PROCESS_FAILURE, message, runtime=name, stderr=stderr, **details)
 
     def _refused(self, method: str, code: Any, message: str, data: Any) -> ForedeckError:

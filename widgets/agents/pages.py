@@ -72,7 +72,8 @@ def agent_page(named: Named, detail: AgentDetail | None, key: KeyOf) -> list[Par
     ]
     if not detail:
         is_unread = profile.problem and not profile.runtimes
-        return parts + text_parts(f"Once it is mended, {key('agents.refresh')} reads it again.") * bool(is_unread)
+        advice = f"{key('agents.edit')} opens its file. Once it is mended, {key('agents.refresh')} reads it again."
+        return parts + text_parts(advice) * bool(is_unread)
     instructions = detail.agent.instructions
     written = "\n\n".join(filter(None, (instructions.system.strip(), instructions.inline.strip()))).split("\n")
     more = len(written) - _FIRST_LINES

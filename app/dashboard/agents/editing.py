@@ -19,7 +19,7 @@ from ....widgets.dialogs.ticklist import TickDialog
 from ....widgets.drawing.layout import lines
 from ..creating import usable_runtimes
 from ..desk import Desk
-from ..editor import in_editor
+from ..editor import edit_file, in_editor
 
 _KINDS: dict[Kind, str] = {"skill": "Skills", "mcp": "MCP servers"}
 
@@ -33,7 +33,16 @@ async def add(desk: Desk, runtime: str | None = None) -> str | None:
 
 
 async def edit(desk: Desk, name: str) -> None:
-    form = agent_form(await _read(desk, name), await usable_runtimes(desk), await _providers(desk), desk.backend.call)
+    """A file that cannot be read has no form, so it is opened in $EDITOR if it is on this machine."""
+    try:
+        agent = await _read(desk, name)
+    except ForedeckError as error:
+        if error.code != Code.CONFIG_INVALID or "path" not in error.details or desk.window.opening.host:
+            raise
+        await edit_file(desk, error.details["path"])
+        await _read(desk, name)  # It says what is still wrong.
+        return
+    form = agent_form(agent, await usable_runtimes(desk), await _providers(desk), desk.backend.call)
     await desk.dialogs.ask(f"Edit {name}", form)
 
 

@@ -1,4 +1,5 @@
 import asyncio
+from pathlib import Path
 
 import pytest
 from textual import events
@@ -262,6 +263,17 @@ def test_the_terminal_is_lent_to_the_editor_and_to_the_runtimes_own_interface(de
     tty.wait_for(r"(?s)Never edit.*And kind.*Press Enter to go back")
     tty.type("\r")
     tty.wait_for("Named agents")
+
+
+def test_a_file_that_cannot_be_read_is_mended_in_the_editor(deck):
+    reviewer(deck, "claude", has=())
+    Path(Agents(deck.folders).path("reviewer")).write_text("runtimes: [")
+    tty = Tty(deck, env={"EDITOR": "printf 'codex]' >>"})
+    tty.wait_for("ctrl.p commands")
+    tty.type("\x1ba")
+    tty.wait_for("e opens its file")
+    tty.type("e")
+    tty.wait_for("reviewer +codex")
 
 
 @pytest.mark.parametrize(("size", "theme"), [((80, 24), "dark"), ((140, 28), "light")], ids=["80x24", "140x28"])
