@@ -106,7 +106,7 @@ async def test_instructions_changed_elsewhere_are_not_replaced_unasked(deck, at_
         )
         await me.press("ctrl+s")
         await me.dialog("changed elsewhere")
-        await me.press("S")
+        await me.press("n")
         await me.dialog("Mine. Review the code")
     assert stored(deck).instructions.system == "Theirs."
 

@@ -54,10 +54,11 @@ async def test_a_crash_fails_the_turn_and_the_next_prompt_resumes(deck, session)
 
 
 async def test_a_crash_closes_the_proposals_that_wait(deck, session):
-    turn = session.begin("own echo $PPID ; shell ls")
+    turn = session.begin("stderr 1 ; own echo $PPID ; shell ls")
     await session.proposal()
     psutil.Process(int((await session.blocks("message"))[0].text.split()[1])).kill()
-    assert "signal" in (await failure(turn)).message
+    message = (await failure(turn)).message
+    assert "signal" in message and "log log" not in message
     assert [proposal.status for proposal in await session.proposals("all")] == ["cancelled"]
 
 
