@@ -27,15 +27,15 @@ runtimes:
 """
 
 
-def fill(folders, home):
-    for number in range(SKILLS):
+def fill(folders, home, agent_count=AGENTS, skill_count=SKILLS):
+    for number in range(skill_count):
         (folder := home / f".claude/skills/skill-{number}").mkdir(parents=True)
         matter = f"name: skill-{number}\ndescription: {'What it is for, and when to use it. ' * 5}"
         (folder / "SKILL.md").write_text(f"---\n{matter}\n---\n{'A line of advice. ' * 200}")
         (folder / "run.sh").write_text("echo")
     (agents := Path(folders.config, "agents")).mkdir(parents=True)
-    for number in range(AGENTS):
-        skills = "\n".join(f"  - {{id: skill/skill-{(number * 4 + n) % SKILLS}, kind: skill}}" for n in range(8))
+    for number in range(agent_count):
+        skills = "\n".join(f"  - {{id: skill/skill-{(number * 4 + n) % skill_count}, kind: skill}}" for n in range(8))
         text = AGENT.format(number=number, system="Review with care. " * 50, skills=skills)
         (agents / f"agent-{number}.yaml").write_text(text)
 

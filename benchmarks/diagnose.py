@@ -24,12 +24,12 @@ SESSIONS, TURNS, JOBS, LOG_LINES, IDLE_SECONDS = 1000, 10, 100, 50_000, 30
 CRASH = Failure(code="RUNTIME_PROCESS_FAILURE", message="a exited with code 7.")
 
 
-async def fill(folder):
+async def fill(folder, sessions=SESSIONS, workspace="/"):
     log = EventLog(database := Database(folder), 0)
-    for number in range(SESSIONS):
+    for number in range(sessions):
         id, crashed = f"s{number}", number % 10 == 0
         times = {"created_at": now(), "active_at": now()}
-        record = Session(id=id, agent=f"a{number % 5}", runtime="a", workspace="/", state="stopped", **times)
+        record = Session(id=id, agent=f"a{number % 5}", runtime="a", workspace=workspace, state="stopped", **times)
         log.append(events.SessionUpdated(session=record), id, 0)
         for turn in range(1, TURNS + 1):
             end = TurnSummary(turn=turn, outcome="failed" if crashed else "completed", error=CRASH if crashed else None)

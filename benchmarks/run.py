@@ -31,6 +31,10 @@ BENCHMARKS = {
     "agents": ["agents.py"],
     "named": ["named_start.py"],
     "board": ["board.py"],
+    "postgres": ["board.py", "postgres"],
+    "board_tab": ["board_tab.py"],
+    "agents_tab": ["agents_tab.py"],
+    "everything": ["everything.py"],
     "diagnose": ["diagnose.py"],
     "remote": ["remote.py"],
 }
@@ -52,7 +56,9 @@ def run(name, root):
     script, *arguments = BENCHMARKS[name]
     command = [sys.executable, HERE / script, *arguments]
     try:
-        return json.loads(subprocess.check_output(command, cwd=deck.workspace, env=deck.env))
+        return json.loads(
+            subprocess.check_output(command, cwd=deck.workspace, env=deck.env | {"PYTHONPATH": sys.path[0]})
+        )
     finally:
         deck.cli("daemon", "stop", "--force")
 
