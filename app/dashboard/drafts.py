@@ -1,6 +1,7 @@
 """What has been written and not sent, and the prompts that were sent. Several windows may share the file."""
 
 import os
+import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -78,6 +79,8 @@ class Drafts:
         self._drafts: dict[str, str] = {}
         self._prompts: list[tuple[str, str]] = []
         self._gone: set[str] = set()
+        self._unsaved: list[Callable[[Written], Written]] = []
+        self._writing = threading.Lock()
 
     def load(self, is_gone: Callable[[str], bool]) -> None:
         self.written = self.file.read()
@@ -107,8 +110,12 @@ class Drafts:
         drafts, prompts, gone = self._drafts, self._prompts, self._gone
         self._drafts, self._prompts, self._gone = {}, [], set()
 
-        def save() -> None:
-            if drafts or prompts or gone:
-                self.file.update(lambda old: old.with_drafts(drafts).with_prompts(prompts).without(gone.__contains__))
+        if drafts or prompts or gone:
+            self._unsaved.append(lambda old: old.with_drafts(drafts).with_prompts(prompts).without(gone.__contains__))
+        return self._save
 
-        return save
+    def _save(self) -> None:
+        """In order, and also what an earlier save was cancelled before it came to."""
+        with self._writing:
+            while self._unsaved:
+                self.file.update(self._unsaved.pop(0))

@@ -112,7 +112,7 @@ def _spawn(folders: Folders, env: Mapping[str, str]) -> None:
             return
         if daemon.returncode == EXIT_STORE_LOCKED:
             raise store_locked(folders)
-        if (daemon.returncode or 0) > EXIT_ERRNO:
+        if daemon.returncode and daemon.returncode > EXIT_ERRNO:
             message = f"The daemon cannot write to {folders.state}: {os.strerror(daemon.returncode - EXIT_ERRNO)}."
             raise ForedeckError(Code.IO_FAILURE, message, path=folders.state)
         if daemon.returncode is not None or time.monotonic() > deadline:

@@ -36,3 +36,15 @@ def test_a_newer_or_damaged_file_is_left_as_it_is(deck, content):
     with pytest.raises(ForedeckError, match="drafts are not being saved"):
         drafts.saving()()
     assert path.read_text() == content
+
+
+def test_a_save_that_runs_late_or_never_loses_no_draft(deck):
+    drafts = Drafts(deck.folders)
+    drafts.put("one", "kept")
+    drafts.put("two", "old")
+    late = drafts.saving()
+    drafts.put("two", "new")
+    drafts.saving()()
+    assert drafts.file.read().drafts == {"one": "kept", "two": "new"}
+    late()
+    assert drafts.file.read().drafts["two"] == "new"

@@ -78,7 +78,7 @@ async def test_a_session_is_made_set_up_renamed_forked_stopped_and_deleted(deck,
         await me.fill("Name", "taken")
         await me.fill("Model", "large")
         await me.press("ctrl+s")
-        await me.dialog("is not a folder")
+        await me.dialog(r"is[\s│]+not[\s│]+a[\s│]+folder")  # Where it wraps depends on the path.
         await me.fill("Workspace", ".")
         await me.press("ctrl+s")
         await me.pick("Another name", "mine")
