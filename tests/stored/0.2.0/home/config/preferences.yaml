@@ -1,0 +1,4 @@
+format: 1
+agents:
+  reviewer:
+    drift: merge
