@@ -92,7 +92,7 @@ async def test_the_cursor_follows_a_task_that_is_edited_cancelled_and_retried(de
         await me.press("w")
         await me.dialog("Start a worker")
         await me.press("ctrl+s")
-        await me.see("git init")
+        await me.see(r"(?s)`git\b.*\binit`")  # Where it wraps depends on the path.
     task = await office.board.get("2")
     assert (task.after, task.role) == ([], "docs")
 
