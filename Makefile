@@ -47,7 +47,7 @@ bench: .venv/.test
 	tests/real_agents/install
 	rm -rf build
 	$(PYTHON) -m venv .venv/bench
-	.venv/bench/bin/python -m pip install --quiet '.[postgres]'
+	.venv/bench/bin/python -m pip install --quiet '.[postgres]' pytest
 	tests/real_agents/offline .venv/bench/bin/python benchmarks/run.py $(ONLY)
 
 $(BIN)/python:

@@ -13,8 +13,6 @@ import time
 from datetime import timedelta
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
-
 from foredeck.backend.board.location import init_board, open_board
 from foredeck.backend.board.store import TRAIL, Step
 from foredeck.backend.board.vault.task_file import encode

@@ -6,12 +6,9 @@ import os
 import resource
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from foredeck.app.common.typist import Typist
 from foredeck.backend.commands.files import Download, Upload
