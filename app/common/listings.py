@@ -43,8 +43,10 @@ def laid_out(layout: Layout, items: Sequence[Model], width: int) -> Text:
     for heading in layout.spare if width else ():
         if sum(_room(name, cells, name == layout.whole) for name, cells in columns.items()) - _GAP > width:
             del columns[heading]
-    rows = table(list(columns), zip(*columns.values(), strict=True), 0 if layout.whole else width).split()
-    for row in rows if width else ():
+    text = table(list(columns), zip(*columns.values(), strict=True), 0 if layout.whole else width)
+    if not width or max(map(cell_len, text.plain.split("\n"))) <= width:  # Taking it apart costs more than making it.
+        return text
+    for row in (rows := text.split()):
         row.truncate(width, overflow="ellipsis")
     return lines(rows)
 
