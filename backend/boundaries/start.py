@@ -80,4 +80,6 @@ def _vouched(start: Start) -> Start:
     launch = start.launch
     if not start.home_env and (why := why_not_vouched(launch.runtime, launch.cwd, launch.env.get("HOME", "/"))):
         return replace(start, warnings=[*start.warnings, why])
-    return replace(start, launch=replace(launch, env={**launch.env, **launch.runtime.trusting_env}))
+    return replace(
+        start, launch=replace(launch, env={**launch.env, **launch.runtime.trusting_env, **launch.runtime.waiting_env})
+    )

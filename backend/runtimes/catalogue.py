@@ -73,6 +73,8 @@ class Runtime:
     """The same, where it presents the call as a command."""
     servers_start_late: bool = False
     """It takes a prompt while its MCP servers are still starting, and then lacks their tools."""
+    waiting_env: Mapping[str, str] = field(default_factory=dict[str, str])
+    """What makes it wait for them instead."""
     commands_survive_cancel: bool = False
     replays_late: bool = False
     """Its history arrives after its reply to `session/load`."""
@@ -262,6 +264,7 @@ RUNTIMES = {
             asking_mode="default",
             asking_args=("--approval-mode", "default"),
             servers_start_late=True,
+            waiting_env={"QWEN_CODE_LEGACY_MCP_BLOCKING": "1"},
         ),
         Runtime(
             "demo",
